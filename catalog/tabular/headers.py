@@ -1,0 +1,57 @@
+"""Find the header among the first rows of a sheet, below any title and notes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from statistics import median_high
+
+from catalog.tabular.columns import standard_key
+
+Row = tuple[int, list[str]]
+
+SAMPLE_ROWS = 30
+_NOT_A_LABEL = re.compile(r"[-+]?[\d.,:/ %-]+|.{80,}|.* .*[.?!]", re.DOTALL)
+
+
+def first_rows(rows: Iterable[Row]) -> list[Row]:
+    return list(islice((row for row in rows if count_filled(row[1])), SAMPLE_ROWS))
+
+
+def count_filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell.strip())
+
+
+def count_keys(cells: Sequence[str]) -> int:
+    return len({standard_key(cell) for cell in cells} - {None})
+
+
+def find_header(sample: Sequence[Row]) -> Row:
+    return _header_by_keys(sample) or _header_by_shape(sample)
+
+
+def _header_by_keys(sample: Sequence[Row]) -> Row | None:
+    """The row with most standard keys, unless those are values under a header above it."""
+    best: Row | None = None
+    best_keys = widest_above = 0
+    for row in sample:
+        found, filled = count_keys(row[1]), count_filled(row[1])
+        outranks_above = filled > widest_above or (best is None and found == filled)
+        if found > best_keys and outranks_above:
+            best, best_keys = row, found
+        widest_above = max(widest_above, filled)
+    return best
+
+
+def _header_by_shape(sample: Sequence[Row]) -> Row:
+    """The first row about as wide as the table, if it reads like a row of names."""
+    widths = [count_filled(cells) for _number, cells in sample]
+    usual = median_high([width for width in widths if width > 1] or [1])
+    for index, (number, cells) in enumerate(sample):
+        stands_apart = index + 1 < len(sample) and sample[index + 1][0] > number + 1
+        if widths[index] * 2 <= usual or (widths[index] < usual and stands_apart):
+            continue
+        if not any(_NOT_A_LABEL.fullmatch(cell.strip()) for cell in cells):
+            return number, cells
+        if not stands_apart:
+            break
+    return sample[0]
