@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from catalog.tabular.errors import MAX_LINE_CHARACTERS, TableError
+from catalog.tabular.errors import MAX_LINE_CHARACTERS, TableError, not_a_table
 from catalog.text import storable
 from catalog.translation import gettext as _
 
@@ -66,7 +66,7 @@ class TextFile:
             max_bytes=2 * _BLOCK - 1,
         )
         if found["encoding"] is None:
-            raise TableError(_("The file is not CSV, TSV, XLSX or JSON Lines."))
+            raise not_a_table()
         return found["encoding"]
 
     def _undecodable(self) -> TableError:

@@ -1,5 +1,7 @@
 """The error for a file that cannot be read or written, and the limits that a file must keep."""
 
+from collections.abc import Sequence
+
 from catalog.translation import gettext as _
 
 MEGABYTE = 1024 * 1024
@@ -12,6 +14,11 @@ MAX_COLUMNS = 1_000
 
 class TableError(Exception):
     """One translated sentence with the cause and the place. Callers add the file's name."""
+
+    def __init__(self, message: str, sheets: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        # The sheets to choose from, when choosing one is the remedy.
+        self.sheets = list(sheets)
 
 
 def column_letter(index: int) -> str:
@@ -36,3 +43,7 @@ def too_many_columns(row: int) -> TableError:
 
 def no_table() -> TableError:
     return TableError(_("The file is empty."))
+
+
+def not_a_table() -> TableError:
+    return TableError(_("The file is not CSV, TSV, XLSX or JSON Lines."))

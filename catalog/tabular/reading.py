@@ -7,7 +7,7 @@ from pathlib import Path
 
 from catalog.tabular.decoding import TextFile
 from catalog.tabular.delimited import read_delimited
-from catalog.tabular.errors import MAX_FILE_BYTES, MEGABYTE, TableError, no_table
+from catalog.tabular.errors import MAX_FILE_BYTES, MEGABYTE, TableError, no_table, not_a_table
 from catalog.tabular.jsonl import read_jsonl
 from catalog.tabular.table import Table
 from catalog.translation import gettext as _
@@ -63,7 +63,7 @@ def open_table(
 def _read_text(text: TextFile, start: bytes, header_row: int | None) -> Table:
     first_line = next((line.strip() for line in text.lines() if line.strip()), "")
     if _MARKUP_START.match(first_line):
-        raise TableError(_("The file is not CSV, TSV, XLSX or JSON Lines."))
+        raise not_a_table()
     if _JSON_START.match(first_line) or text.path.suffix.lower() in (".jsonl", ".ndjson"):
         return read_jsonl(text)
     return read_delimited(text, start, header_row)
