@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from catalog.metrics.kinds import Family, Kind, Setup
-from catalog.metrics.options import Options, RequiredText, option
+from catalog.metrics.options import Options, TextList, option
 from catalog.metrics.scorers import RuleScorer, Score, ScoreError, Values
 from catalog.metrics.values import reference_scorer, references, response
 from catalog.translation import gettext as _
@@ -30,7 +30,7 @@ _ALTERNATIVE = r"[)\]번]?\s?(?:,|/|or|and|또는|혹은|이나|[와과])\s?\(?"
 
 
 class ChoiceOptions(Options):
-    choices: list[RequiredText] = option(
+    choices: TextList = option(
         gettext_noop("Choices"),
         gettext_noop(
             "The labels of the choices. Leave it empty for A to J, 1 to 10, 가 to 마, ㄱ to ㅁ, "
@@ -59,7 +59,8 @@ class _ChoiceReader:
         not_a_word = r"(?!(?:A|I) (?!is\b|or\b|and\b)[a-z])"
         self.alone = re.compile(rf"\W*+((?i:{any_label}))번?\W*+")
         self.announced = re.compile(
-            rf"{_ANNOUNCEMENT}(?:(?!I (?:am|do|can|think)){label}|{closed})(?:{_ALTERNATIVE}{label})?"
+            rf"{_ANNOUNCEMENT}(?:(?!I (?:am|do|can|think)){label}|{closed})"
+            rf"(?:{_ALTERNATIVE}{label})?"
         )
         self.listed = re.compile(rf"^[(\[]?({any_label})(?:[)\]:]|\.(?!\d))", re.MULTILINE)
         self.mentioned = re.compile(rf"(?<!\w)(?<!\d[.,])(?<!not ){not_a_word}{label}")

@@ -53,6 +53,9 @@ def not_blank(text: str) -> str:
 
 
 RequiredText = Annotated[Text, AfterValidator(not_blank)]
+TextList = Annotated[
+    list[str], AfterValidator(lambda texts: [text.strip() for text in texts if text.strip()])
+]
 
 
 def parse_options(model: type[Options], options: Mapping[str, Any]) -> Options:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from catalog.keys import RESPONSE
 from catalog.metrics.kinds import Family, Kind, Setup
-from catalog.metrics.options import Options, RequiredText, option
+from catalog.metrics.options import Options, TextList, option
 from catalog.metrics.scorers import RuleScorer, Score, Values
 from catalog.metrics.values import response
 from catalog.translation import gettext as _
@@ -23,8 +23,8 @@ _NEARBY_CHARACTERS = 25
 
 
 def _number(pattern: str) -> re.Pattern[str]:
-    # Not \b, since Korean particles follow a number with no space.
-    return re.compile(rf"(?<!\d)(?<!\d[-.])(?:{pattern})(?![-.]?\d)")
+    """Not part of a longer number or a decimal. \\b would miss one with a Korean particle."""
+    return re.compile(rf"(?<!\d)(?<!\d-)(?!(?<=\d\.)\d++(?!-))(?:{pattern})(?![-.]?\d)")
 
 
 def _digits(text: str) -> str:
@@ -68,7 +68,11 @@ class _Detector:
 # In order of certainty: text that one has claimed is hidden from the rest.
 _DETECTORS = (
     _Detector(
-        "email", re.compile(r"(?a)[\w.%+-]{1,64}+@(?:[A-Za-z\d-]{1,63}+\.){1,8}[A-Za-z]{2,24}")
+        "email",
+        re.compile(
+            r"(?a)(?:[\w.%+-]{1,64}+|[가-힣]{1,20}+)@"
+            r"(?:[A-Za-z\d-]{1,63}+\.){1,8}[A-Za-z]{2,24}"
+        ),
     ),
     # Numbers issued since October 2020 have no check digit, so only the birth date is checked.
     _Detector(
@@ -78,7 +82,8 @@ _DETECTORS = (
     _Detector(
         "phone",
         _number(
-            r"(?:\+82[-. ]?(?:\(0\) ?|0)?|0)(?:1[016-9]|2|[3-6][1-5]|70|50\d)[-.) ]{0,3}\d{3,4}[-. ]{0,3}\d{4}"
+            r"(?:\+82[-. ]?(?:\(0\) ?|0)?|0)(?:1[016-9]|2|[3-6][1-5]|70|50\d)"
+            r"[-.) ]{0,3}\d{3,4}[-. ]{0,3}\d{4}"
         ),
     ),
     _Detector("card", _number(r"\d{4}(?:[- ]?\d{4}){3}|3\d{3}[- ]?\d{6}[- ]?\d{4,5}"), _is_card),
@@ -112,7 +117,7 @@ class PersonalDataOptions(Options):
         True,
     )
     email: bool = option(gettext_noop("E-mail address"), gettext_noop("Any e-mail address."), True)
-    allowed: list[RequiredText] = option(
+    allowed: TextList = option(
         gettext_noop("Allowed values"),
         gettext_noop("Numbers and addresses that may appear, such as your support desk's."),
         [],

@@ -13,8 +13,10 @@ Tokenizer = Callable[[str], list[str]]
 
 BY_CHARACTER = r"[\p{Hangul}\p{Hiragana}\p{Katakana}\p{Han}ー]"
 _TOKEN = regex.compile(rf"(?V1){BY_CHARACTER}|[[\p{{L}}\p{{M}}\p{{N}}]--{BY_CHARACTER}]+")
-# Kiwi's tags for nouns, numerals, pronouns, stems, modifiers, roots, foreign words and numbers.
-_CONTENT_TAGS = ("N", "V", "M", "XR", "SL", "SH", "SN", "W_")
+# Kiwi's tags for nouns, numerals, pronouns, verbs, adjectives, adverbs, roots and foreign text.
+_CONTENT_TAGS = ("NNG", "NNP", "NR", "NP", "VV", "VA", "MAG", "XR", "SL", "SH", "SN", "W_")
+# Grammar to Kiwi, but they reverse the meaning.
+_NEGATIONS = frozenset({"않", "못하", "아니"})
 
 
 def words_and_characters(text: str) -> list[str]:
@@ -28,7 +30,9 @@ def korean_morphemes(text: str) -> list[str]:
     return [
         token.form.lower()
         for token in tokens
-        if token.tag.startswith(_CONTENT_TAGS) or (token.tag == "SW" and token.form.isalpha())
+        if token.tag.startswith(_CONTENT_TAGS)
+        or token.form in _NEGATIONS
+        or (token.tag == "SW" and token.form.isalpha())
     ]
 
 

@@ -19,7 +19,7 @@ from catalog.metrics.judges.rubric import (
 )
 from catalog.metrics.judges.whole import FaultJudge
 from catalog.metrics.kinds import DECISION, GENERATIVE, Family, Kind, Setup
-from catalog.metrics.options import MULTILINE, Options, RequiredText, Text, option
+from catalog.metrics.options import MULTILINE, Options, RequiredText, Text, TextList, option
 from catalog.metrics.scorers import JudgeRequest, JudgeScorer, Score, ScoreError, Values
 from catalog.text import storable
 from catalog.translation import gettext as _
@@ -77,7 +77,7 @@ class CustomOptions(Options):
             Level(label="fail", score=0, description="Does not meet the criterion."),
         ]
     )
-    inputs: list[RequiredText] = option(
+    inputs: TextList = option(
         gettext_noop("Inputs"),
         gettext_noop(
             "What the model sees: any of query, retrieved_context, reference_context, "

@@ -3,7 +3,6 @@
 We number the sentences and the schema requires every number, so a skipped one is noticed.
 """
 
-import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +18,11 @@ from catalog.translation import gettext as _
 MAX_SENTENCES = 500
 
 Item = tuple[str, Level]
+
+
+def _numbers(count: int) -> list[str]:
+    # The letter tells them from the citations, such as [2], that responses often carry.
+    return [f"s{number}" for number in range(1, count + 1)]
 
 
 def _counts(level: Level) -> bool:
@@ -61,7 +65,7 @@ class SentenceJudge(RubricJudge):
                 _("“%(key)s” has %(count)s sentences, and a judge labels at most %(limit)s.")
                 % {"key": self.subject, "count": count, "limit": MAX_SENTENCES}
             )
-        numbers = itertools.count(1)
+        numbers = iter(_numbers(count))
         shown.pop(ACCEPTED_RESPONSES, None)
         shown[self.subject] = "\n\n".join(
             "\n".join(f"[{next(numbers)}] {sentence}" for sentence in group) for group in groups
@@ -100,7 +104,7 @@ class SentenceJudge(RubricJudge):
 
     def _schema(self, count: int) -> dict[str, Any]:
         if count not in self._schemas:
-            numbered = {str(number): {"$ref": "#/$defs/answer"} for number in range(1, count + 1)}
+            numbered = {number: {"$ref": "#/$defs/answer"} for number in _numbers(count)}
             fields = {"reason": messages.STRING, "sentences": messages.object_schema(numbered)}
             definitions = {"$defs": {"answer": self.answer_schema()}}
             self._schemas[count] = messages.object_schema(fields) | definitions
@@ -130,7 +134,7 @@ class ClaimJudge(SentenceJudge):
 
 def _answers_in_order(reply: dict[str, Any], count: int) -> Iterator[Any]:
     answers = reply.get("sentences")
-    numbers = [str(number) for number in range(1, count + 1)]
+    numbers = _numbers(count)
     if not isinstance(answers, dict) or answers.keys() != set(numbers):
         raise ScoreError(
             _("The judge did not label exactly the %(count)s sentences that it was given.")

@@ -10,7 +10,8 @@ from catalog.translation import gettext as _
 
 _DRAFT_START = re.compile(r"<think(?:ing)?>")
 _DRAFT_END = re.compile(r"</think(?:ing)?>")
-_FENCED = re.compile(r"^[ \t]*```\w*+(.*?)```[ \t\r]*$", re.DOTALL | re.MULTILINE)
+# A brace or tag outside the block means a second answer, a draft, or JSON that quotes a block.
+_FENCED = re.compile(r"[^{<`]*+```(?:json|\w++\s(?!```))?(.*)```[^}<`]*+", re.DOTALL | re.I)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -25,8 +26,8 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 def unfenced(text: str) -> str:
     """The content of the text's one code block, or else the text."""
-    blocks = _FENCED.findall(text)
-    return (blocks[0] if len(blocks) == 1 else text).strip()
+    block = _FENCED.fullmatch(text)
+    return (block[1] if block else text).strip()
 
 
 def final_answer(text: str) -> str:
@@ -46,8 +47,11 @@ def _json_object(text: str) -> dict[str, Any] | None:
 
 
 def reply_object(text: str) -> dict[str, Any]:
-    # Plain JSON is tried first, since its reason may quote a tag or a fence.
     reply = _json_object(text)
+    if reply is None:
+        # The reason may itself quote a draft's tags, so the first closing tag is tried first.
+        _draft, *answer = _DRAFT_END.split(text, maxsplit=1)
+        reply = _json_object(unfenced(answer[0])) if answer else None
     if reply is None:
         reply = _json_object(final_answer(text))
     if reply is None:

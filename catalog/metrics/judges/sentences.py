@@ -3,7 +3,10 @@
 import re
 
 _END = re.compile(
-    r"[.!?]++[\"'”’)\]]*+\s++|[。！？]++[”」』]*+|[.!?](?<=[다요까죠][.!?])(?=[가-힣])"
+    r"[.!?。！？]"  # a plain first character lets the search skip ahead
+    r"(?:[\"'”’)\]]{0,3}+(?: ?\[\d{1,3}\])*+(?:\s++|$)"
+    r"|(?<=[。！？])(?![。！？])[”」』]?"
+    r"|(?<=[다요까죠].)(?=[가-힣]))"
 )
 # A list number, a part of a Korean date, an initial or a short form.
 _NOT_AN_END = re.compile(
