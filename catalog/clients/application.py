@@ -60,6 +60,11 @@ class ApplicationClient:
         self._secret_headers = {name: value.strip() for name, value in secret_headers.items()}
         self._session = session
         self._redactor = Redactor(secret_headers.values())
+        if connection.kind == "chat":
+            config = ModelConfig(
+                connection.url, connection.model, connection.timeout, connection.parameters
+            )
+            self._model = ModelClient(config, secret_headers.get("api_key", ""), session)
 
     async def send(self, inputs: Inputs) -> Reply:
         if self.connection.kind == "chat":
@@ -96,12 +101,6 @@ class ApplicationClient:
     @cached_property
     def _messages(self) -> Callable[[Inputs], list[Message]]:
         return _compile_messages(self.connection)
-
-    @cached_property
-    def _model(self) -> ModelClient:
-        chat = self.connection
-        config = ModelConfig(chat.url, chat.model, chat.timeout, chat.parameters)
-        return ModelClient(config, self._secret_headers.get("api_key", ""), self._session)
 
 
 def compile_request(connection: Connection, secrets: dict[str, str]) -> Callable[[Inputs], Request]:

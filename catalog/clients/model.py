@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import aiohttp
 import orjson
@@ -15,9 +15,6 @@ from catalog.clients.errors import CallError, excerpt, reported_error
 from catalog.clients.http import Request, Response, fetch, parse_url
 from catalog.clients.redaction import Redactor
 from catalog.translation import gettext as _
-
-if TYPE_CHECKING:
-    from catalog.clients.sdk import Sdk
 
 __all__ = ["Completion", "Embeddings", "ModelClient", "ModelConfig"]
 
@@ -42,7 +39,10 @@ class ModelConfig:
 
 class ModelClient:
     def __init__(self, config: ModelConfig, api_key: str, session: aiohttp.ClientSession) -> None:
+        from catalog.clients.sdk import Sdk
+
         self.config = config
+        self._sdk = Sdk(self._send)
         self._api_key = api_key.strip()
         self._session = session
         self._redactor = Redactor([api_key])
@@ -60,8 +60,10 @@ class ModelClient:
             except CallError as error:
                 if self.config.json_mode != "auto" or not _rejects_schemas(error):
                     raise
-                self._takes_schema = False
-        return await self._chat_in_json_mode(messages, schema)
+        completion = await self._chat_in_json_mode(messages, schema)
+        # Only now is it known that the schema, and not the row, was the trouble.
+        self._takes_schema = False
+        return completion
 
     async def embed(self, texts: Sequence[str]) -> Embeddings:
         if not texts:
@@ -84,8 +86,7 @@ class ModelClient:
 
     async def close(self) -> None:
         """The session stays open: it is the caller's."""
-        if sdk := vars(self).pop("_sdk", None):
-            await sdk.close()
+        await self._sdk.close()
 
     async def _chat_with_schema(self, messages: Sequence[Message], schema: dict) -> Completion:
         named = {"name": "reply", "strict": True, "schema": schema}
@@ -103,12 +104,6 @@ class ModelClient:
     async def _send(self, url: str, body: bytes) -> Response:
         request = Request("POST", URL(url, encoded=True), self._headers, body)
         return await fetch(self._session, request, self.config.timeout, self._redactor)
-
-    @cached_property
-    def _sdk(self) -> "Sdk":
-        from catalog.clients.sdk import Sdk
-
-        return Sdk(str(parse_url(self.config.base_url).origin()), self._send)
 
     @cached_property
     def _urls(self) -> dict[str, str]:

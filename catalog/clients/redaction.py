@@ -48,7 +48,7 @@ class Redactor:
             written = orjson.dumps(value)
         except (RecursionError, orjson.JSONEncodeError) as error:
             raise ValueError("nested too deeply") from error
-        # Searching the JSON as we write it sees through any escaping, and spares most replies a walk.
+        # Searching the JSON as we write it sees through any escaping, and is quicker than a walk.
         for sign in self._signs:
             if sign in written:
                 return self._clean(value)

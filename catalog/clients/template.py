@@ -33,7 +33,7 @@ _HEADER_SAFE = string.punctuation.replace("%", "") + " "
 def placeholders(connection: "Connection") -> set[str]:
     """The columns that a connection sends, by their standard keys where they have one."""
     if connection.kind == "chat":
-        texts = [connection.system_prompt, connection.message_template]
+        texts: list[Any] = [connection.system_prompt, connection.message_template]
     else:
         texts = [connection.url, *connection.headers.values()]
         for node in nodes(connection.body):
