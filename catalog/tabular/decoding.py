@@ -2,16 +2,22 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 
-from catalog.tabular.errors import MAX_LINE_CHARACTERS, TableError, not_a_table
+from catalog.tabular.errors import MAX_LINE_CHARACTERS, TableError
 from catalog.text import storable
 from catalog.translation import gettext as _
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949", "cp1252")
 _BLOCK = 64 * 1024
+# chardet takes text with a few control characters, such as terminal colours, for a binary file.
+_WITHOUT_CONTROLS = bytes(32 if 0 < n < 32 and n not in b"\t\r\n" else n for n in range(256))
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# Western text has accents one or two at a time, and no "Ã©".
+_NOT_WESTERN = re.compile(rb"[\x80-\xff]{4,}|\xe2\x80[\x80-\xbf]|\xc3[\xa0-\xbf]")
 
 
 class TextFile:
@@ -52,22 +58,30 @@ class TextFile:
     def _detect(self) -> str:
         import chardet
 
-        # Plain ASCII fits every encoding, so show the detector the first part that is not.
-        head = sample = self.file.read(_BLOCK)
-        while sample and sample.isascii() and b"\0" not in head:
-            sample = self.file.read(_BLOCK)
-        sample = sample + self.file.read(_BLOCK) if sample else head
+        sample = self._telling_bytes()
         found = chardet.detect(
-            sample,
+            sample.translate(_WITHOUT_CONTROLS),
             include_encodings=ENCODINGS,
             no_match_encoding="utf-8",
             compat_names=False,
             prefer_superset=False,
-            max_bytes=2 * _BLOCK - 1,
+            max_bytes=_BLOCK,
         )
-        if found["encoding"] is None:
-            raise not_a_table()
-        return found["encoding"]
+        if found["encoding"] == "cp1252":
+            _refuse_garbled(sample[:_BLOCK])
+        return found["encoding"] or "utf-8"
+
+    def _telling_bytes(self) -> bytes:
+        """Plain ASCII fits every encoding and would drown the few words that tell them apart."""
+        head = self.file.read(2 * _BLOCK)
+        if b"\0" in head or head.startswith(_BYTE_ORDER_MARKS):
+            return head
+        self.file.seek(0)
+        blocks = iter(lambda: self.file.read(_BLOCK) + self.file.readline(MAX_LINE_CHARACTERS), b"")
+        telling = islice(filterfalse(bytes.isascii, blocks), 8)
+        return b"".join(
+            word + b" " for block in telling for word in filterfalse(bytes.isascii, block.split())
+        )
 
     def _undecodable(self) -> TableError:
         with self.path.open(encoding=self.encoding, errors="replace") as text:
@@ -79,6 +93,18 @@ class TextFile:
         return TableError(
             _("Line %(line)s is not valid %(encoding)s text; save the file as UTF-8.")
             % {"line": line, "encoding": self.encoding.removesuffix("-sig").upper()}
+        )
+
+
+def _refuse_garbled(sample: bytes) -> None:
+    """Almost any bytes are valid cp1252, so decoding would not fail on a wrong guess."""
+    suspect = sum(map(len, _NOT_WESTERN.findall(sample)))
+    if suspect * 2 > sum(byte > 127 for byte in sample):
+        raise TableError(
+            _(
+                "The file mixes encodings, or is not in UTF-8, UTF-16, CP949 or cp1252; save it "
+                "as UTF-8."
+            )
         )
 
 

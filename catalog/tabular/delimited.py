@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from catalog.tabular.decoding import TextFile
 from catalog.tabular.errors import (
@@ -20,6 +21,9 @@ from catalog.tabular.headers import Row, count_keys, find_header, first_rows
 from catalog.tabular.table import Table, table_from_grid
 from catalog.translation import gettext as _
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 _DELIMITERS = ",;\t|"
 # The text never holds NUL, so with it as the delimiter every line is one cell.
 _NO_DELIMITER = "\0"
@@ -33,7 +37,7 @@ class Dialect:
     space_follows: bool = False
     skipped_lines: int = 0
 
-    def reader(self, lines: Iterable[str]) -> "csv._reader.Reader":  # type: ignore[name-defined]
+    def reader(self, lines: Iterable[str]) -> "Reader":
         return csv.reader(
             islice(lines, self.skipped_lines, None),
             delimiter=self.delimiter,

@@ -27,6 +27,11 @@ def column_letter(index: int) -> str:
     return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
 
 
+def column_index(letters: str) -> int:
+    before = column_index(letters[:-1]) + 1 if len(letters) > 1 else 0
+    return before * 26 + ord(letters[-1]) - ord("A")
+
+
 def cell_too_long(row: int, column: str) -> TableError:
     return TableError(
         _("Row %(row)s, column %(column)s is longer than the limit of %(limit)s characters.")
@@ -43,7 +48,3 @@ def too_many_columns(row: int) -> TableError:
 
 def no_table() -> TableError:
     return TableError(_("The file is empty."))
-
-
-def not_a_table() -> TableError:
-    return TableError(_("The file is not CSV, TSV, XLSX or JSON Lines."))

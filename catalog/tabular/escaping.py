@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from catalog.tabular.errors import column_letter
+from catalog.tabular.errors import column_index, column_letter
+from catalog.text import storable
 
 # Apostrophes already in front count too, or `'=1` and a guarded `=1` would read the same.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -13,6 +14,8 @@ _DOWNLOAD_START = re.compile(rb'\xef\xbb\xbf"(?:[^"]|"")*+"(?:,"(?:[^"]|"")*+")*
 EXCEL_CELL_UNITS = 32_767
 _PIECE_UNITS = 32_700
 _CONTINUED = re.compile(r" \[… → ([A-Z]{1,3})\]\Z")
+_NEEDS_XML_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4})|[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_XML_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
 def guard_formula(text: str) -> str:
@@ -27,6 +30,18 @@ def is_csv_download(start: bytes) -> bool:
     return _DOWNLOAD_START.match(start) is not None
 
 
+def escape_for_xml(text: str) -> str:
+    """Excel writes a control character as _x000D_, and the underscore of such text as _x005F_."""
+    return _NEEDS_XML_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def unescape_from_xml(text: str) -> str:
+    if "_x" not in text:
+        return text
+    text = _XML_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
+    return storable(text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace"))
+
+
 def split_long_cell(text: str, free_column: int) -> Iterator[str]:
     """Pieces that fit Excel's cells. Each but the last ends by naming the column of the next."""
     while _is_too_long(text) or _continuation(text):
@@ -38,12 +53,8 @@ def split_long_cell(text: str, free_column: int) -> Iterator[str]:
 
 
 def join_long_cells(cells: list[str]) -> None:
-    from openpyxl.utils import column_index_from_string
-
     for at in reversed(range(len(cells))):
-        if (mark := _continuation(cells[at])) and (
-            to := column_index_from_string(mark[1]) - 1
-        ) > at:
+        if (mark := _continuation(cells[at])) and (to := column_index(mark[1])) > at:
             cells[at] = cells[at][: mark.start()]
             if to < len(cells):
                 cells[at], cells[to] = cells[at] + cells[to], ""

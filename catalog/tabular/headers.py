@@ -10,7 +10,7 @@ from catalog.tabular.columns import standard_key
 Row = tuple[int, list[str]]
 
 SAMPLE_ROWS = 30
-_NOT_A_LABEL = re.compile(r"[-+]?[\d.,:/ %-]+|.{80,}|.* .*[.?!]", re.DOTALL)
+_NOT_A_NAME = re.compile(r"[-+]?[\d.,:/ %-]+|.{80,}|.* .*[.?!]", re.DOTALL)
 
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:
@@ -32,13 +32,18 @@ def find_header(sample: Sequence[Row]) -> Row:
 def _header_by_keys(sample: Sequence[Row]) -> Row | None:
     """The row with most standard keys, unless those are values under a header above it."""
     best: Row | None = None
-    best_keys = widest_above = 0
+    best_keys = most_filled = furthest = 0
     for row in sample:
         found, filled = count_keys(row[1]), count_filled(row[1])
-        outranks_above = filled > widest_above or (best is None and found == filled)
+        extent = max(at for at, cell in enumerate(row[1], 1) if cell.strip())
+        only_keys = best is None and found == filled
+        if found > 1:
+            outranks_above = filled > most_filled or only_keys
+        else:
+            outranks_above = extent > furthest or (only_keys and furthest == 1)
         if found > best_keys and outranks_above:
             best, best_keys = row, found
-        widest_above = max(widest_above, filled)
+        most_filled, furthest = max(most_filled, filled), max(furthest, extent)
     return best
 
 
@@ -47,11 +52,24 @@ def _header_by_shape(sample: Sequence[Row]) -> Row:
     widths = [count_filled(cells) for _number, cells in sample]
     usual = median_high([width for width in widths if width > 1] or [1])
     for index, (number, cells) in enumerate(sample):
-        stands_apart = index + 1 < len(sample) and sample[index + 1][0] > number + 1
-        if widths[index] * 2 <= usual or (widths[index] < usual and stands_apart):
+        below = sample[index + 1 : index + 3]
+        stands_apart = bool(below) and below[0][0] > number + 1
+        is_narrow = widths[index] < usual and (stands_apart or _starts_a_table(below, usual))
+        if is_narrow or widths[index] * 2 <= usual:
             continue
-        if not any(_NOT_A_LABEL.fullmatch(cell.strip()) for cell in cells):
+        if _are_names(cells):
             return number, cells
         if not stands_apart:
             break
     return sample[0]
+
+
+def _starts_a_table(rows: Sequence[Row], width: int) -> bool:
+    """A full row of names, with values below it."""
+    if len(rows) < 2 or count_filled(rows[0][1]) < width:
+        return False
+    return _are_names(rows[0][1]) and not _are_names(rows[1][1])
+
+
+def _are_names(cells: Sequence[str]) -> bool:
+    return not any(_NOT_A_NAME.fullmatch(cell.strip()) for cell in cells)

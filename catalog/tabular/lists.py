@@ -8,7 +8,7 @@ from ast import literal_eval
 from catalog.text import storable
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
-_BARE = r"[-+]?\d+\.?\d*(?:[eE][-+]?\d+)?|True|False|None|nan"
+_BARE = r"[-+]?\d++\.?\d*+(?:[eE][-+]?\d++)?|True|False|None|nan"
 # NumPy prints arrays with no commas, and its scalars inside a list as np.str_('a').
 _ITEM = re.compile(
     rf"\s*(?:np\.\w+\((?P<wrapped>{_QUOTED}|{_BARE})\)|(?P<plain>{_QUOTED}|{_BARE}))"
@@ -67,11 +67,11 @@ def _printed_items(text: str) -> list[str]:
 
 def _literal_items(text: str) -> list[str]:
     """A Python list of dictionaries or of lists."""
-    tokens = re.sub(_QUOTED, "'", text)
-    # NumPy leaves out the commas between such items too.
+    tokens = re.sub(rf"{_QUOTED}|\\.", "'", text)
     if re.search(r"'\s*'", tokens):
         raise ValueError(text)
-    spaced = re.sub(rf"({_QUOTED})|(?<=[}}\]])\s+(?=[{{\[])", lambda gap: gap[1] or ",", text)
+    # NumPy leaves out the commas between such items too.
+    spaced = re.sub(rf"({_QUOTED}|\\.)|(?<=[}}\]])\s+(?=[{{\[])", lambda gap: gap[1] or ",", text)
     items = _evaluate(spaced)
     if not isinstance(items, list) or ... in items:
         raise ValueError(text)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from catalog.tabular.decoding import TextFile
 from catalog.tabular.delimited import read_delimited
-from catalog.tabular.errors import MAX_FILE_BYTES, MEGABYTE, TableError, no_table, not_a_table
+from catalog.tabular.errors import MAX_FILE_BYTES, MEGABYTE, TableError, no_table
 from catalog.tabular.jsonl import read_jsonl
 from catalog.tabular.table import Table
 from catalog.translation import gettext as _
@@ -15,7 +15,8 @@ from catalog.translation import gettext as _
 _ZIP = b"PK\x03\x04"
 # The container of .xls files, which Excel also wraps around a workbook that has a password.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_JSON_START = re.compile(r'(\[\s*)?\{\s*("|$)|\[$')
+_JSON_START = re.compile(r'\{\s*("|$)')
+_JSON_ARRAY_START = re.compile(r"\[\s*(\{|$)")
 _MARKUP_START = re.compile(r"<(\?xml|!doctype|html|table|meta)\b|%PDF-", re.IGNORECASE)
 
 
@@ -63,7 +64,13 @@ def open_table(
 def _read_text(text: TextFile, start: bytes, header_row: int | None) -> Table:
     first_line = next((line.strip() for line in text.lines() if line.strip()), "")
     if _MARKUP_START.match(first_line):
-        raise not_a_table()
+        raise TableError(_("The file is not CSV, TSV, XLSX or JSON Lines."))
+    if first_line.startswith("```"):
+        raise TableError(_("The table is inside a Markdown code block; remove the ``` lines."))
+    if _JSON_ARRAY_START.match(first_line):
+        raise TableError(
+            _("The file is one JSON array; save it as JSON Lines, with one object on each line.")
+        )
     if _JSON_START.match(first_line) or text.path.suffix.lower() in (".jsonl", ".ndjson"):
         return read_jsonl(text)
     return read_delimited(text, start, header_row)

@@ -14,10 +14,9 @@ from xml.parsers import expat
 from openpyxl.utils import column_index_from_string, range_boundaries
 
 from catalog.tabular.errors import MAX_CELL_CHARACTERS
-from catalog.text import storable
+from catalog.tabular.escaping import unescape_from_xml
 
 _BLOCK = 64 * 1024
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)["']""")
 # Room for a cell at the limit in which every character is written as _x000D_.
 _MAX_ESCAPED = 7 * MAX_CELL_CHARACTERS
@@ -97,14 +96,6 @@ def read_cells(source: IO[bytes]) -> Iterator[tuple[int, list[Cell]]]:
             return
 
 
-def unescape(text: str) -> str:
-    """Excel writes a control character as _x000D_, and an underscore before such as _x005F_."""
-    if "_x" not in text:
-        return text
-    text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
-    return storable(text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace"))
-
-
 def read_vertical_merges(source: IO[bytes]) -> dict[int, list[tuple[int, int]]]:
     """By first row, the column and last row of each merge. They come after all the cells."""
     merges: dict[int, list[tuple[int, int]]] = {}
@@ -131,7 +122,7 @@ class SharedStrings:
 
     def load(self, source: IO[bytes]) -> None:
         for _row, cells in read_cells(source):
-            self.scratch.write(unescape(cells[0].text).encode())
+            self.scratch.write(unescape_from_xml(cells[0].text).encode())
             self.offsets.append(self.scratch.tell())
 
     def __getitem__(self, index: int) -> str:

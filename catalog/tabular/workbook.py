@@ -24,16 +24,10 @@ from catalog.tabular.errors import (
     cell_too_long,
     column_letter,
 )
-from catalog.tabular.escaping import join_long_cells
+from catalog.tabular.escaping import join_long_cells, unescape_from_xml
 from catalog.tabular.headers import Row
 from catalog.tabular.number_formats import show_number
-from catalog.tabular.sheet_xml import (
-    Cell,
-    SharedStrings,
-    read_cells,
-    read_vertical_merges,
-    unescape,
-)
+from catalog.tabular.sheet_xml import Cell, SharedStrings, read_cells, read_vertical_merges
 from catalog.translation import gettext as _
 
 # Sheets and strings are streamed; the parts that list them and their styles are read whole.
@@ -158,7 +152,7 @@ class Workbook:
         if cell.type == "b":
             return "TRUE" if cell.text in ("1", "true") else "FALSE"
         if cell.type not in ("n", "d"):
-            return unescape(cell.text)
+            return unescape_from_xml(cell.text)
         code = self.formats[cell.style] if cell.style < len(self.formats) else "General"
         if cell.type == "d":
             if code == "General":
@@ -167,7 +161,7 @@ class Workbook:
         # Programs store long ids with more digits than a float keeps.
         if code == "General" and cell.text.isdigit():
             return cell.text
-        return unescape(show_number(float(cell.text), code, self.epoch))
+        return unescape_from_xml(show_number(float(cell.text), code, self.epoch))
 
     def _refuse_uncalculated(self, row: int, cells: list[Cell]) -> None:
         for cell in cells:

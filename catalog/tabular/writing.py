@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from catalog.tabular.errors import TableError
-from catalog.tabular.escaping import guard_formula, split_long_cell
+from catalog.tabular.escaping import escape_for_xml, guard_formula, split_long_cell
 from catalog.text import storable
 from catalog.translation import gettext as _
 
@@ -64,6 +64,8 @@ def write_xlsx(file: Path | IO[bytes], sheets: Iterable[tuple[str, Sequence[str]
         for name, header, rows in sheets:
             for page in _pages(iter(rows)):
                 sheet = book.add_worksheet(_free_sheet_name(name, book.sheetnames))
+                # XlsxWriter's own escaping turns the text _x0041_x0042_ into _x0041B.
+                sheet._escape_control_characters = escape_for_xml
                 sheet.freeze_panes(1, 0)
                 sheet.set_column(0, max(len(header) - 1, 0), 24)
                 _write_row(sheet, 0, list(header), len(header), bold)
