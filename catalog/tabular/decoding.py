@@ -74,14 +74,15 @@ class TextFile:
     def _telling_bytes(self) -> bytes:
         """Plain ASCII fits every encoding and would drown the few words that tell them apart."""
         head = self.file.read(2 * _BLOCK)
-        if b"\0" in head or head.startswith(_BYTE_ORDER_MARKS):
+        if mark := next(filter(head.startswith, _BYTE_ORDER_MARKS), None):
+            return mark
+        if b"\0" in head:
             return head
         self.file.seek(0)
         blocks = iter(lambda: self.file.read(_BLOCK) + self.file.readline(MAX_LINE_CHARACTERS), b"")
         telling = islice(filterfalse(bytes.isascii, blocks), 8)
-        return b"".join(
-            word + b" " for block in telling for word in filterfalse(bytes.isascii, block.split())
-        )
+        words = (word for block in telling for word in filterfalse(bytes.isascii, block.split()))
+        return b" ".join(dict.fromkeys(words)) + b"\n"
 
     def _undecodable(self) -> TableError:
         with self.path.open(encoding=self.encoding, errors="replace") as text:

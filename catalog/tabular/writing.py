@@ -65,7 +65,7 @@ def write_xlsx(file: Path | IO[bytes], sheets: Iterable[tuple[str, Sequence[str]
             for page in _pages(iter(rows)):
                 sheet = book.add_worksheet(_free_sheet_name(name, book.sheetnames))
                 # XlsxWriter's own escaping turns the text _x0041_x0042_ into _x0041B.
-                sheet._escape_control_characters = escape_for_xml
+                sheet._escape_control_characters = lambda value: escape_for_xml(str(value))
                 sheet.freeze_panes(1, 0)
                 sheet.set_column(0, max(len(header) - 1, 0), 24)
                 _write_row(sheet, 0, list(header), len(header), bold)
