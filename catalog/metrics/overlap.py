@@ -77,6 +77,8 @@ def _from_percent(score: float) -> float:
 
 def _bleu(options: OverlapOptions, _setup: Setup) -> RuleScorer:
     from sacrebleu.metrics import BLEU
+    from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
+    from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
 
     bleu = BLEU(effective_order=True)  # as sacrebleu.sentence_bleu
 
@@ -85,11 +87,14 @@ def _bleu(options: OverlapOptions, _setup: Setup) -> RuleScorer:
             return _CHARACTER.sub(r" \g<0> ", text)
         return " ".join(TOKENIZERS[options.tokenizer](text))
 
-    return _overlap(
-        lambda text, reference: _from_percent(
-            bleu.sentence_score(spaced(text), [spaced(reference)]).score
-        )
-    )
+    def compare(text: str, reference: str) -> float:
+        score = bleu.sentence_score(spaced(text), [spaced(reference)]).score
+        # Each tokenizer would keep its last 65,536 texts for the life of the worker.
+        Tokenizer13a.__call__.cache_clear()
+        TokenizerRegexp.__call__.cache_clear()
+        return _from_percent(score)
+
+    return _overlap(compare)
 
 
 def _chrf(_options: Options, _setup: Setup) -> RuleScorer:
