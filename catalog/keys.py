@@ -11,6 +11,7 @@ ACCEPTED_RESPONSES = "accepted_responses"
 REFERENCE_CONTEXT = "reference_context"
 THINKING = "thinking"
 HUMAN_LABEL = "human_label"
+FROM_THE_ROW = (QUERY, EXPECTED_RESPONSE, ACCEPTED_RESPONSES, REFERENCE_CONTEXT)
 
 
 class Role(StrEnum):

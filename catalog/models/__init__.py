@@ -1,0 +1,32 @@
+from catalog.models.applications import Application, Module
+from catalog.models.benchmarks import BenchmarkSet, Row, RowMetadata
+from catalog.models.changes import Change
+from catalog.models.criteria import Area, Criteria, Metric, SubGroup, Task
+from catalog.models.endpoints import Endpoint, EndpointLoad
+from catalog.models.evaluation_models import EvaluationModel
+from catalog.models.jobs import Job, Worker
+from catalog.models.paid_calls import PaidCall
+from catalog.models.versions import OutputFile, UploadedOutput, Version
+
+__all__ = [
+    "Application",
+    "Area",
+    "BenchmarkSet",
+    "Change",
+    "Criteria",
+    "Endpoint",
+    "EndpointLoad",
+    "EvaluationModel",
+    "Job",
+    "Metric",
+    "Module",
+    "OutputFile",
+    "PaidCall",
+    "Row",
+    "RowMetadata",
+    "SubGroup",
+    "Task",
+    "UploadedOutput",
+    "Version",
+    "Worker",
+]

@@ -1,0 +1,14 @@
+"""The `evalsite` command: Django's, on this project's settings."""
+
+import os
+import sys
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
+    if sys.argv[1:2] == ["demo"]:
+        # Made-up runs stay out of the real site unless the user says where they go.
+        os.environ.setdefault("EVALSITE_DATA_DIR", "demo-data")
+    execute_from_command_line(["evalsite", *sys.argv[1:]])

@@ -1,0 +1,145 @@
+"""The one settings module. docs/settings.md lists the environment variables."""
+
+import os
+import socket
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+import django_stubs_ext
+
+from evalsite.keyfiles import read_or_generate
+
+django_stubs_ext.monkeypatch()
+
+
+def listed(variable: str) -> list[str]:
+    return os.environ.get(variable, "").replace(",", " ").split()
+
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+DATA_DIR = Path(os.environ.get("EVALSITE_DATA_DIR") or "~/.evalsite").expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+MEDIA_ROOT = DATA_DIR / "uploads"
+
+SECRET_KEY = os.environ.get("EVALSITE_SECRET_KEY") or read_or_generate(DATA_DIR / "secret.key")
+ENCRYPTION_KEYS = (
+    listed("EVALSITE_ENCRYPTION_KEYS") or read_or_generate(DATA_DIR / "encryption.key").split()
+)
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", socket.gethostname()]
+ALLOWED_HOSTS += listed("EVALSITE_ALLOWED_HOSTS")
+
+CURRENCY = os.environ.get("EVALSITE_CURRENCY", "USD").upper()
+RUN_PROCESSES = int(os.environ.get("EVALSITE_RUN_PROCESSES") or min(os.cpu_count() or 1, 4))
+LEASE_SECONDS = float(os.environ.get("EVALSITE_LEASE_SECONDS") or 15)
+
+DATABASES: dict[str, Any] = {
+    "default": dj_database_url.parse(os.environ["DATABASE_URL"])
+    if os.environ.get("DATABASE_URL")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "evalsite.sqlite3")}
+}
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if "sqlite" in DATABASES["default"]["ENGINE"]:
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+    # Worker threads and processes cannot open an in-memory test database.
+    DATABASES["default"]["TEST"] = {"NAME": str(DATA_DIR / "test.sqlite3")}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "evalsite.apps.EvalsiteConfig",
+    "reports",
+    "usage",
+    "runs",
+    "catalog",
+    "unfold.apps.BasicAppConfig",
+    "evalsite.apps.SiteAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_q",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "evalsite.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # The wheel carries the templates inside the package; a checkout has them beside it.
+        "DIRS": [PACKAGE_DIR / "templates", PACKAGE_DIR.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.i18n",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "login"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("ko", "한국어")]
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
+TIME_ZONE = os.environ.get("EVALSITE_TIME_ZONE", "UTC")
+USE_TZ = True
+
+_A_MONTH = 30 * 24 * 3600
+Q_CLUSTER = {
+    "name": "evalsite",
+    "orm": "default",
+    "poll": 0.1,
+    "queue_limit": 1,
+    # Our leases recover lost work, so django-q2 must not time out, redeliver or recycle it.
+    "timeout": _A_MONTH,
+    "retry": 2 * _A_MONTH,
+    "recycle": 10**9,
+    "ack_failures": True,
+    "save_limit": -1,
+    "log_level": "WARNING",
+}
+
+UNFOLD = {
+    "SITE_TITLE": "Evalsite",
+    "SITE_HEADER": "Evalsite",
+    "SHOW_LANGUAGES": True,
+    "SIDEBAR": {"navigation": "evalsite.navigation.sidebar"},
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": os.environ.get("EVALSITE_LOG_LEVEL", "WARNING")},
+    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}
