@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from evalsite import startup
+from evalsite.processes.cluster import LANES_WITHOUT_FILES, Cluster
+from evalsite.processes.supervisor import Supervisor
+
+
+class Command(BaseCommand):
+    help = "Run workers only, as on a further machine."
+    requires_system_checks = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        startup.require_migrated()
+        startup.require_the_sites_key()
+        with Supervisor(Cluster(LANES_WITHOUT_FILES)) as supervisor:
+            self.stdout.write("The workers are running.")
+            self.stdout.flush()
+            supervisor.run()

@@ -1,0 +1,48 @@
+"""Starting a run, for the admin, the API and the command line alike."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from catalog.models import Criteria, Metric
+from runs import snapshot
+from runs.choices import Choices, select
+from runs.engine import slices
+from runs.models import Run
+
+
+def default_name(number: int) -> str:
+    return f"Run#{number}"
+
+
+@transaction.atomic
+def start_run(criteria: Criteria, choices: Choices, *, name: str = "", user: Any = None) -> Run:
+    """Raises `RunError`, and then stores nothing."""
+    selection = select(criteria, choices)
+    is_trial = any(t.row_count < t.task.benchmark_set.row_count for t in selection.tasks)
+    username = user.get_username() if user else ""
+    run = Run.objects.create(
+        name=name.strip(),
+        application=criteria.application,
+        application_name=criteria.application.name,
+        criteria=criteria,
+        criteria_name=criteria.name,
+        language=criteria.application.language,
+        currency=settings.CURRENCY,
+        choices=choices.as_json(),
+        sample_size=choices.sample_size if is_trial else None,
+        spending_cap=choices.spending_cap,
+        expected_metrics=Metric.objects.filter(task__criteria=criteria).count(),
+        max_error_rate=criteria.max_error_rate,
+        created_by=username,
+        continued_by=username,
+        continued_at=timezone.now(),
+    )
+    if not run.name:
+        run.name = default_name(run.pk)
+        run.save(update_fields=["name"])
+    snapshot.take(run, selection)
+    slices.plan(run)
+    return run

@@ -1,0 +1,4 @@
+from django.dispatch import Signal
+
+# Sent with `run`, inside the transaction that completes it, each time that it completes.
+run_completed = Signal()
