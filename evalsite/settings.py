@@ -131,7 +131,26 @@ Q_CLUSTER = {
 UNFOLD = {
     "SITE_TITLE": "Evalsite",
     "SITE_HEADER": "Evalsite",
+    "SITE_SYMBOL": "fact_check",
+    "SITE_URL": None,
     "SHOW_LANGUAGES": True,
+    "SHOW_HISTORY": False,
+    "STYLES": [f"{STATIC_URL}evalsite/admin.css"],
+    "COLORS": {
+        "primary": {
+            "50": "#eff4ff",
+            "100": "#dde7fe",
+            "200": "#c2d3fd",
+            "300": "#9cb7fa",
+            "400": "#8aa8f8",
+            "500": "#6c8ff2",
+            "600": "#3558cf",
+            "700": "#2b47ab",
+            "800": "#273d8a",
+            "900": "#24366d",
+            "950": "#182143",
+        }
+    },
     "SIDEBAR": {"navigation": "evalsite.navigation.sidebar"},
 }
 
