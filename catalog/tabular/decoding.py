@@ -16,6 +16,7 @@ _BLOCK = 64 * 1024
 # chardet takes text with a few control characters, such as terminal colours, for a binary file.
 _WITHOUT_CONTROLS = bytes(32 if 0 < n < 32 and n not in b"\t\r\n" else n for n in range(256))
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 # Western text has accents one or two at a time, and no "Ã©".
 _NOT_WESTERN = re.compile(rb"[\x80-\xff]{4,}|\xe2\x80[\x80-\xbf]|\xc3[\xa0-\xbf]")
 
@@ -81,8 +82,9 @@ class TextFile:
         self.file.seek(0)
         blocks = iter(lambda: self.file.read(_BLOCK) + self.file.readline(MAX_LINE_CHARACTERS), b"")
         telling = islice(filterfalse(bytes.isascii, blocks), 8)
-        words = (word for block in telling for word in filterfalse(bytes.isascii, block.split()))
-        return b" ".join(dict.fromkeys(words)) + b"\n"
+        # Each word once: chardet rules out Korean when many bytes hold few different syllables.
+        words = dict.fromkeys(chain.from_iterable(map(_WORD.findall, telling)))
+        return b" ".join(word for word in words if not word.isascii()) + b"\n"
 
     def _undecodable(self) -> TableError:
         with self.path.open(encoding=self.encoding, errors="replace") as text:

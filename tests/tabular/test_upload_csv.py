@@ -34,8 +34,9 @@ def test_western_windows_text_keeps_its_accents(saved):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp949"])
 def test_korean_far_down_the_file_decides_the_encoding(saved, encoding):
-    path = saved("id,query\n" + "1,plain\n" * 100_000 + "2,환불 방법\n" * 30_000, encoding)
-    assert read(path)[-1] == ["2", "환불 방법"]
+    korean = "".join(f"{number},환불 방법\n" for number in range(30_000))
+    path = saved("id,query\n" + "1,plain\n" * 100_000 + korean, encoding)
+    assert read(path)[-1] == ["29999", "환불 방법"]
 
 
 @pytest.mark.parametrize(
