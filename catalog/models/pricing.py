@@ -1,9 +1,11 @@
+from decimal import Decimal
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from catalog.clients.completions import CHAT_TOKENS
 from catalog.clients.paths import PathError
 from catalog.clients.tokens import TokenPaths, check_token_path
 from catalog.models.fields import bounded_decimal
@@ -11,9 +13,6 @@ from catalog.prices import Prices
 
 PRICE_FIELDS = ("input_price", "output_price", "cached_price")
 TOKEN_PATH_FIELDS = ("input_tokens_path", "output_tokens_path", "cached_tokens_path")
-CHAT_TOKEN_PATHS = TokenPaths(
-    "usage.prompt_tokens", "usage.completion_tokens", "usage.prompt_tokens_details.cached_tokens"
-)
 
 
 def may_change_prices(user: Any) -> bool:
@@ -45,7 +44,10 @@ class Priced(models.Model):
 
     @property
     def prices(self) -> Prices:
-        return Prices(self.input_price, self.output_price, self.cached_price)
+        output_price = self.output_price
+        if output_price is None and getattr(self, "kind", "") == "embedding":
+            output_price = Decimal(0)  # It has no output tokens, so nobody should need to say.
+        return Prices(self.input_price, output_price, self.cached_price)
 
 
 class TokenCounted(models.Model):
@@ -61,7 +63,7 @@ class TokenCounted(models.Model):
     @property
     def token_paths(self) -> TokenPaths:
         paths = (self.input_tokens_path, self.output_tokens_path, self.cached_tokens_path)
-        return CHAT_TOKEN_PATHS if self.kind == "chat" and not any(paths) else TokenPaths(*paths)
+        return CHAT_TOKENS if self.kind == "chat" and not any(paths) else TokenPaths(*paths)
 
 
 class Metered(models.Model):

@@ -8,6 +8,7 @@ import socket
 import sys
 import uuid
 from collections.abc import Sequence
+from importlib import import_module
 from time import monotonic, sleep
 
 from django.conf import settings
@@ -43,7 +44,12 @@ def _retire(workers: QuerySet[Worker], *, crashed: bool) -> None:
 
 
 class Cluster:
-    def __init__(self, lanes: Sequence[Job.Lane], only_run_id: int | None = None) -> None:
+    def __init__(
+        self, lanes: Sequence[Job.Lane], only_run_id: int | None = None, calls_models: bool = True
+    ) -> None:
+        if calls_models:
+            # It takes a second: once here, not in each process while its calls are being timed.
+            import_module("catalog.clients.sdk")
         self.lanes, self.only_run_id = lanes, only_run_id
         self._child: Child | None = None
         self._worker = Worker()
