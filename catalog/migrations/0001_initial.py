@@ -1,3 +1,4 @@
+import uuid
 from decimal import Decimal
 
 import django.core.validators
@@ -64,6 +65,62 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "application",
                 "verbose_name_plural": "applications",
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
+            name="BenchmarkSet",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=255, verbose_name="name")),
+                ("description", models.TextField(blank=True, verbose_name="description")),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[
+                            ("uploaded", "Uploaded"),
+                            ("template", "Model-written template"),
+                            ("generated", "Model-generated"),
+                        ],
+                        default="uploaded",
+                        max_length=20,
+                        verbose_name="origin",
+                    ),
+                ),
+                (
+                    "columns",
+                    models.JSONField(
+                        default=list, editable=False, encoder=catalog.models.fields.ReadableEncoder
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "row_count",
+                    models.PositiveIntegerField(default=0, editable=False, verbose_name="rows"),
+                ),
+                ("last_position", models.PositiveIntegerField(default=0, editable=False)),
+                ("last_number", models.PositiveBigIntegerField(default=0, editable=False)),
+                ("is_numbered", models.BooleanField(default=False, editable=False)),
+                ("digest", models.CharField(blank=True, editable=False, max_length=64)),
+                ("updated_at", models.DateTimeField(auto_now=True, verbose_name="updated")),
+                (
+                    "application",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="benchmark_sets",
+                        to="catalog.application",
+                        verbose_name="application",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "benchmark set",
+                "verbose_name_plural": "benchmark sets",
                 "ordering": ["name"],
             },
         ),
@@ -258,6 +315,55 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("function", models.CharField(max_length=200)),
+                ("arguments", models.JSONField(default=list)),
+                (
+                    "lane",
+                    models.CharField(
+                        choices=[
+                            ("reports", "Reports"),
+                            ("analysis", "Analysis"),
+                            ("files", "Files"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("run_id", models.PositiveBigIntegerField(db_index=True, null=True)),
+                ("language", models.CharField(max_length=10)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("sent", "Starting"),
+                            ("running", "Running"),
+                            ("done", "Completed"),
+                            ("failed", "Failed"),
+                            ("stopped", "Stopped"),
+                        ],
+                        db_index=True,
+                        default="queued",
+                        max_length=20,
+                    ),
+                ),
+                ("crashes", models.PositiveIntegerField(default=0)),
+                ("progress", models.FloatField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="PaidCall",
             fields=[
                 (
@@ -374,57 +480,31 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="BenchmarkSet",
+            name="SetLease",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    "benchmark_set",
+                    models.OneToOneField(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="catalog.benchmarkset",
                     ),
                 ),
-                ("name", models.CharField(max_length=255, verbose_name="name")),
-                ("description", models.TextField(blank=True, verbose_name="description")),
+                ("token", models.UUIDField(default=uuid.uuid4)),
+                ("job_id", models.PositiveBigIntegerField(null=True)),
                 (
-                    "origin",
-                    models.CharField(
-                        choices=[
-                            ("uploaded", "Uploaded"),
-                            ("template", "Model-written template"),
-                            ("generated", "Model-generated"),
-                        ],
-                        default="uploaded",
-                        max_length=20,
-                        verbose_name="origin",
-                    ),
+                    "renewed_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
                 ),
-                (
-                    "columns",
-                    models.JSONField(
-                        default=list, editable=False, encoder=catalog.models.fields.ReadableEncoder
-                    ),
-                ),
-                ("revision", models.PositiveIntegerField(default=0, editable=False)),
-                (
-                    "row_count",
-                    models.PositiveIntegerField(default=0, editable=False, verbose_name="rows"),
-                ),
-                ("last_position", models.PositiveIntegerField(default=0, editable=False)),
-                ("digest", models.CharField(blank=True, editable=False, max_length=64)),
-                ("updated_at", models.DateTimeField(auto_now=True, verbose_name="updated")),
-                (
-                    "application",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="benchmark_sets",
-                        to="catalog.application",
-                        verbose_name="application",
-                    ),
-                ),
+                ("revision", models.PositiveIntegerField()),
+                ("last_metadata_id", models.PositiveBigIntegerField()),
+                ("output_file_id", models.PositiveBigIntegerField(null=True)),
             ],
             options={
-                "verbose_name": "benchmark set",
-                "verbose_name_plural": "benchmark sets",
-                "ordering": ["name"],
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -592,6 +672,31 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         db_constraint=False,
                         db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.benchmarkset",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="StagedMetadata",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=255)),
+                ("values", models.JSONField(encoder=catalog.models.fields.ReadableEncoder)),
+                (
+                    "benchmark_set",
+                    models.ForeignKey(
+                        db_constraint=False,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="catalog.benchmarkset",
@@ -1060,6 +1165,65 @@ class Migration(migrations.Migration):
                 "permissions": [("change_prices", "Can change prices and token paths")],
             },
         ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("file_name", models.CharField(max_length=255)),
+                ("new_set_name", models.CharField(blank=True, max_length=255)),
+                ("version_name", models.CharField(blank=True, max_length=200)),
+                ("sheet", models.CharField(blank=True, max_length=255)),
+                ("header_row", models.PositiveIntegerField(null=True)),
+                ("encoding", models.CharField(blank=True, max_length=20)),
+                (
+                    "roles",
+                    models.JSONField(default=dict, encoder=catalog.models.fields.ReadableEncoder),
+                ),
+                ("replace", models.BooleanField(default=True)),
+                ("rows_imported", models.PositiveIntegerField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "application",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="catalog.application",
+                    ),
+                ),
+                (
+                    "benchmark_set",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="uploads",
+                        to="catalog.benchmarkset",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="catalog.job",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="catalog.version",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "upload",
+                "verbose_name_plural": "uploads",
+                "default_permissions": (),
+            },
+        ),
         migrations.AddField(
             model_name="outputfile",
             name="version",
@@ -1070,63 +1234,15 @@ class Migration(migrations.Migration):
                 to="catalog.version",
             ),
         ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("function", models.CharField(max_length=200)),
-                ("arguments", models.JSONField(default=list)),
-                (
-                    "lane",
-                    models.CharField(
-                        choices=[
-                            ("reports", "Reports"),
-                            ("analysis", "Analysis"),
-                            ("files", "Files"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("run_id", models.PositiveBigIntegerField(db_index=True, null=True)),
-                ("language", models.CharField(max_length=10)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("sent", "Starting"),
-                            ("running", "Running"),
-                            ("done", "Completed"),
-                            ("failed", "Failed"),
-                            ("stopped", "Stopped"),
-                        ],
-                        db_index=True,
-                        default="queued",
-                        max_length=20,
-                    ),
-                ),
-                ("crashes", models.PositiveIntegerField(default=0)),
-                ("progress", models.FloatField(default=0)),
-                ("error", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="jobs",
-                        to="catalog.worker",
-                    ),
-                ),
-            ],
-            options={
-                "default_permissions": (),
-            },
+        migrations.AddField(
+            model_name="job",
+            name="worker",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="jobs",
+                to="catalog.worker",
+            ),
         ),
         migrations.AddConstraint(
             model_name="benchmarkset",
