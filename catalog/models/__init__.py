@@ -4,6 +4,7 @@ from catalog.models.changes import Change
 from catalog.models.criteria import Area, Criteria, Metric, SubGroup, Task
 from catalog.models.endpoints import Endpoint, EndpointLoad
 from catalog.models.evaluation_models import EvaluationModel
+from catalog.models.imports import SetLease, StagedMetadata, Upload
 from catalog.models.jobs import Job, Worker
 from catalog.models.paid_calls import PaidCall
 from catalog.models.versions import OutputFile, UploadedOutput, Version
@@ -24,8 +25,11 @@ __all__ = [
     "PaidCall",
     "Row",
     "RowMetadata",
+    "SetLease",
+    "StagedMetadata",
     "SubGroup",
     "Task",
+    "Upload",
     "UploadedOutput",
     "Version",
     "Worker",

@@ -25,6 +25,10 @@ class BenchmarkSet(models.Model):
     revision = models.PositiveIntegerField(default=0, editable=False)
     row_count = models.PositiveIntegerField(_("rows"), default=0, editable=False)
     last_position = models.PositiveIntegerField(default=0, editable=False)
+    # The highest id that is a number: rows that come with no id count on from it.
+    last_number = models.PositiveBigIntegerField(default=0, editable=False)
+    # Whether every id came from counting, so that a file of outputs can do without ids too.
+    is_numbered = models.BooleanField(default=False, editable=False)
     # Of the file that the rows came from, while they are unedited: loading it again is a no-op.
     digest = models.CharField(max_length=64, blank=True, editable=False)
     updated_at = models.DateTimeField(_("updated"), auto_now=True)
@@ -42,6 +46,14 @@ class BenchmarkSet(models.Model):
 
     def columns_with(self, *roles: Role) -> list[str]:
         return [name for name, role in self.columns if role in roles]
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        return {name: Role(role) for name, role in self.columns}
+
+    @property
+    def next_number(self) -> int:
+        return max(self.last_number, self.last_position) + 1
 
     def current_rows(self) -> "RowQuerySet":
         return Row.objects.at(self.pk, self.revision)
