@@ -1,3 +1,10 @@
-from reports.models.report import Report
+from reports.models.counts import MetricResult, PairResult
+from reports.models.report import Completion, Report, Revision
 
-__all__ = ["Report"]
+__all__ = [
+    "Completion",
+    "MetricResult",
+    "PairResult",
+    "Report",
+    "Revision",
+]
