@@ -5,7 +5,9 @@ import re
 from urllib.parse import urlsplit
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django.apps import apps
 from django.conf import settings
+from django.db.models import Model
 from django.utils.translation import gettext as _
 
 API_KEY = "api_key"
@@ -41,3 +43,13 @@ def origin(url: str) -> str:
 def is_secret_header(name: str) -> bool:
     """Whether a header is kept secret even when the user did not ask for that."""
     return bool(_SECRET_HEADER.search(name))
+
+
+def stored_fields() -> list[tuple[type[Model], str]]:
+    """Every encrypted column: by convention, its name starts with `encrypted_`."""
+    return [
+        (model, field.name)
+        for model in apps.get_models()
+        for field in model._meta.local_concrete_fields
+        if field.name.startswith("encrypted_")
+    ]

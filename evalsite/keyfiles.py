@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def read_or_generate(path: Path) -> str:
+def read_or_generate(path: Path, size: int) -> str:
     if not path.exists():
-        key = base64.urlsafe_b64encode(secrets.token_bytes(32))
+        key = base64.urlsafe_b64encode(secrets.token_bytes(size))
         # A link appears whole or not at all, so processes that start together agree on one key.
         with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
             draft.write(key)

@@ -2,8 +2,10 @@
 
 import os
 import socket
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import dj_database_url
 import django_stubs_ext
@@ -22,13 +24,25 @@ DATA_DIR = Path(os.environ.get("EVALSITE_DATA_DIR") or "~/.evalsite").expanduser
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 MEDIA_ROOT = DATA_DIR / "uploads"
 
-SECRET_KEY = os.environ.get("EVALSITE_SECRET_KEY") or read_or_generate(DATA_DIR / "secret.key")
+SECRET_KEY = os.environ.get("EVALSITE_SECRET_KEY") or read_or_generate(DATA_DIR / "secret.key", 48)
 ENCRYPTION_KEYS = (
-    listed("EVALSITE_ENCRYPTION_KEYS") or read_or_generate(DATA_DIR / "encryption.key").split()
+    listed("EVALSITE_ENCRYPTION_KEYS") or read_or_generate(DATA_DIR / "encryption.key", 32).split()
 )
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", socket.gethostname()]
 ALLOWED_HOSTS += listed("EVALSITE_ALLOWED_HOSTS")
+
+SITE_URL = os.environ.get("EVALSITE_URL", "").rstrip("/")
+if SITE_URL:
+    ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+if SITE_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^health/$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 CURRENCY = os.environ.get("EVALSITE_CURRENCY", "USD").upper()
 RUN_PROCESSES = int(os.environ.get("EVALSITE_RUN_PROCESSES") or min(os.cpu_count() or 1, 4))
@@ -65,6 +79,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_q",
+    "axes",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -78,6 +93,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "evalsite.middleware.content_security_policy",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "evalsite.urls"
 TEMPLATES = [
@@ -102,6 +119,18 @@ WHITENOISE_USE_FINDERS = True
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# Not by address alone: behind a proxy, everyone has the same one.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "locked_out.html"
+AXES_ENABLE_ADMIN = False
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -159,6 +188,13 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": os.environ.get("EVALSITE_LOG_LEVEL", "WARNING")},
-    "loggers": {"django": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+        **{
+            package: {"level": os.environ.get("EVALSITE_LOG_LEVEL", "INFO").upper()}
+            for package in ("evalsite", "reports", "usage", "runs", "catalog")
+        },
+    },
 }

@@ -8,7 +8,6 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from catalog import secrets
-from catalog.models import EvaluationModel, Version
 
 
 def _is_migrated() -> bool:
@@ -33,11 +32,11 @@ def require_migrated() -> None:
 
 
 def require_the_sites_key() -> None:
-    for model in (Version, EvaluationModel):
-        stored = model.objects.exclude(encrypted_secrets="")
-        for token in stored.values_list("encrypted_secrets", flat=True)[:1]:
+    for model, field in secrets.stored_fields():
+        stored = model._base_manager.exclude(**{field: ""})
+        for token in stored.values_list(field, flat=True)[:1]:
             try:
                 secrets.decrypt(token)
             except secrets.SecretError as error:
-                hint = "Copy encryption.key from the site's data folder."
+                hint = "Copy the site's encryption.key here, or run `evalsite rotate_key --lost`."
                 raise CommandError(f"{error} {hint}", returncode=2) from None

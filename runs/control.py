@@ -1,5 +1,6 @@
 """Stop, Resume, Retry and Evaluate. Each raises `RunError` when it does not apply."""
 
+import logging
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -17,6 +18,8 @@ from runs import snapshot
 from runs.choices import RunError, cap_problem, model_of
 from runs.engine import slices
 from runs.models import Case, CaseDetail, Fetch, ModelReply, Run, RunTask, Scoring, Slice
+
+logger = logging.getLogger(__name__)
 
 
 def _lock(run: Run) -> None:
@@ -39,6 +42,7 @@ def _set_going(run: Run, user: Any) -> None:
     run.pause_reason = ""
     run.continued_by = user.get_username() if user else ""
     run.save()
+    logger.info("Run %s continued by %s", run.pk, run.continued_by or "a command")
     slices.complete_if_done(run)
 
 
@@ -49,6 +53,7 @@ def stop(run: Run) -> None:
         raise RunError(_("Only a run in progress can be stopped."))
     run.state, run.pause_reason = Run.State.STOPPED, ""
     run.save(update_fields=["state", "pause_reason"])
+    logger.info("Run %s stopped", run.pk)
 
 
 @transaction.atomic

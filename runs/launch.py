@@ -1,16 +1,19 @@
 """Starting a run, for the admin, the API and the command line alike."""
 
+import logging
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from catalog.models import Criteria, Metric
+from catalog.models import BenchmarkSet, Criteria, Metric
 from runs import snapshot
 from runs.choices import Choices, select
 from runs.engine import slices
 from runs.models import Run
+
+logger = logging.getLogger(__name__)
 
 
 def default_name(number: int) -> str:
@@ -20,6 +23,9 @@ def default_name(number: int) -> str:
 @transaction.atomic
 def start_run(criteria: Criteria, choices: Choices, *, name: str = "", user: Any = None) -> Run:
     """Raises `RunError`, and then stores nothing."""
+    # Locked, so that the revisions which it is about to keep cannot be pruned meanwhile.
+    sets = BenchmarkSet.objects.filter(pk__in=criteria.tasks.values("benchmark_set"))
+    list(sets.select_for_update(no_key=True).order_by("pk").values_list("pk"))
     selection = select(criteria, choices)
     is_trial = any(t.row_count < t.task.benchmark_set.row_count for t in selection.tasks)
     username = user.get_username() if user else ""
@@ -45,4 +51,5 @@ def start_run(criteria: Criteria, choices: Choices, *, name: str = "", user: Any
         run.save(update_fields=["name"])
     snapshot.take(run, selection)
     slices.plan(run)
+    logger.info("Run %s started by %s", run.pk, username or "a command")
     return run

@@ -1,5 +1,6 @@
 """Results on their way to the database."""
 
+import logging
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +19,8 @@ from runs.models import Call, Case, CaseDetail, Fetch, ModelReply, Output, Run, 
 
 Rows = list[tuple[Any, ...]]
 KEYS_PER_QUERY = 5000
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -95,6 +98,7 @@ class Batch:
             if (run := runs.get(run_id)) and run.is_active:
                 run.state, run.pause_reason = Run.State.PAUSED, reason
                 run.save(update_fields=["state", "pause_reason"])
+                logger.warning("Run %s paused: %s", run_id, reason)
 
     def _count_outputs(self) -> None:
         counts = Counter((fetch_id, bool(error)) for fetch_id, _row, error, *_rest in self.outputs)

@@ -1,5 +1,6 @@
 """Cutting a run into slices, and seeing that none is left."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ from runs.signals import run_completed
 
 SLICE_ROWS = 250
 VECTOR_KEY_PREFIX = "v"
+
+logger = logging.getLogger(__name__)
 
 
 def cut(fetch_id: int, row_ids: Sequence[int], size: int, *, crashes: int = 0) -> None:
@@ -47,3 +50,4 @@ def complete_if_done(run: Run) -> None:
         run.save(update_fields=["state", "finished_at"])
         ModelReply.objects.filter(run=run, key__startswith=VECTOR_KEY_PREFIX).delete()
         run_completed.send(Run, run=run)
+        logger.info("Run %s completed", run.pk)

@@ -1,5 +1,8 @@
-"""What a run stored. The large tables have no database-level foreign keys: they cost a look-up
-for each row inserted, and only the engine writes here."""
+"""What a run stored.
+
+The large tables have no database-level foreign keys. They would cost a look-up for each row
+inserted, and make deleting a run one long transaction: `runs.deletion` clears them in steps.
+"""
 
 from typing import Any
 
@@ -58,7 +61,7 @@ class Scoring(models.Model):
 
 
 class Output(models.Model):
-    fetch = models.ForeignKey(Fetch, models.CASCADE, related_name="outputs", **_UNCHECKED)
+    fetch = models.ForeignKey(Fetch, models.DO_NOTHING, related_name="outputs", **_UNCHECKED)
     row = models.ForeignKey(Row, models.DO_NOTHING, related_name="+", **_UNCHECKED)
     latency_ms = models.PositiveIntegerField(null=True)
     # Blank when the fetch worked.
@@ -87,7 +90,7 @@ class CaseQuerySet(models.QuerySet["Case"]):
 class Case(models.Model):
     """Narrow, so that a million are quick to count. An error has no score."""
 
-    scoring = models.ForeignKey(Scoring, models.CASCADE, related_name="cases", **_UNCHECKED)
+    scoring = models.ForeignKey(Scoring, models.DO_NOTHING, related_name="cases", **_UNCHECKED)
     row = models.ForeignKey(Row, models.DO_NOTHING, related_name="+", **_UNCHECKED)
     score = models.FloatField(null=True)
 
@@ -105,7 +108,7 @@ class Case(models.Model):
 class CaseDetail(models.Model):
     """A case's words, when it has any. If the fetch failed, the error is on the output."""
 
-    scoring = models.ForeignKey(Scoring, models.CASCADE, related_name="details", **_UNCHECKED)
+    scoring = models.ForeignKey(Scoring, models.DO_NOTHING, related_name="details", **_UNCHECKED)
     row = models.ForeignKey(Row, models.DO_NOTHING, related_name="+", **_UNCHECKED)
     reason = models.TextField(blank=True)
     error = models.TextField(blank=True)
@@ -124,7 +127,7 @@ class CaseDetail(models.Model):
 class Call(Metered):
     """One attempt to reach a version or an evaluation model. Retry deletes none of these."""
 
-    fetch = models.ForeignKey(Fetch, models.CASCADE, related_name="calls", **_UNCHECKED)
+    fetch = models.ForeignKey(Fetch, models.DO_NOTHING, related_name="calls", **_UNCHECKED)
     row = models.ForeignKey(Row, models.DO_NOTHING, related_name="+", **_UNCHECKED)
     # Null for a call to the fetch's version.
     model = models.ForeignKey(

@@ -48,7 +48,9 @@ class Slice(models.Model):
 class ModelReply(models.Model):
     """A request to an evaluation model, made once in a run by the shift that claims it first."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
+    run = models.ForeignKey(
+        Run, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
+    )
     key = models.CharField(max_length=32)
     # Null once it is answered.
     claimed_by = models.PositiveBigIntegerField(null=True)

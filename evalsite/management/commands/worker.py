@@ -1,15 +1,13 @@
 from typing import Any
 
-from django.core.management import BaseCommand
-
 from evalsite import startup
+from evalsite.management.base import PlainCommand
 from evalsite.processes.cluster import LANES_WITHOUT_FILES, Cluster
 from evalsite.processes.supervisor import Supervisor
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Run workers only, as on a further machine."
-    requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         startup.require_migrated()
