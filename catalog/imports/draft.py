@@ -50,7 +50,7 @@ class Draft:
         keys = [key for key, _cells in batch]
         takes_places = self.replace or positions is not None
         if not takes_places:
-            self._refuse_present(keys)
+            refuse_present(self.set, keys)
         positions = positions or list(range(self.position + 1, self.position + len(batch) + 1))
         rows, displaced = self._rows(batch, positions), list[int]()
         if takes_places and self.set.row_count:
@@ -127,11 +127,6 @@ class Draft:
             rest, lambda some: self.remove(list(some.values_list("pk", flat=True)))
         )
 
-    def _refuse_present(self, keys: list[str]) -> None:
-        present = set(self.set.current_rows().filter(key__in=keys).values_list("key", flat=True))
-        if present:
-            raise RepeatedId(next(key for key in keys if key in present))
-
     def _refuse_repeats_of_kept_rows(self) -> None:
         """The unique constraint sees only repeats among the rows that were added."""
         if self.added in (0, self.count):
@@ -140,3 +135,8 @@ class Draft:
         repeats = self.rows.filter(Exists(kept), added_in=self.revision)
         if key := repeats.values_list("key", flat=True).first():
             raise RepeatedId(key)
+
+
+def refuse_present(benchmark_set: BenchmarkSet, keys: list[str]) -> None:
+    present = benchmark_set.current_rows().filter(key__in=keys).values_list("key", flat=True)
+    refuse_repeats([*present, *keys])

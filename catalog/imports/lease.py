@@ -91,8 +91,9 @@ def writing(benchmark_set: BenchmarkSet, job_id: int | None = None) -> Iterator[
         _give_up(writer)
 
 
-def is_being_written(benchmark_set: BenchmarkSet) -> bool:
-    return SetLease.objects.filter(pk=benchmark_set.pk, renewed_at__gte=Now() - LEASE).exists()
+def discard_abandoned_work() -> None:
+    for set_id in SetLease.objects.values_list("pk", flat=True):
+        clean_up_after(set_id)
 
 
 def clean_up_after(set_id: int, job_id: int | None = None) -> None:

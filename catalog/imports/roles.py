@@ -29,6 +29,7 @@ def decide_roles(
     references: Collection[str] = (),
 ) -> Roles:
     """What was chosen wins, then what placeholders and mappings need, then what is stored."""
+    columns = as_stored(columns, stored)
     sent = {column for name in inputs if (column := find(name, columns))}
     read = {find(name, columns) for name in references}
     roles = propose_roles(columns, sent)
@@ -47,14 +48,14 @@ def with_role(roles: Mapping[str, Role], *wanted: Role) -> list[str]:
     return [column for column, role in roles.items() if role in wanted]
 
 
-def id_column(roles: Mapping[str, Role]) -> str | None:
+def id_index(roles: Mapping[str, Role]) -> int | None:
     found = with_role(roles, Role.ID)
     if len(found) > 1:
         raise ImportRefused(
             _("The columns “%(first)s” and “%(second)s” cannot both be the id.")
             % {"first": found[0], "second": found[1]}
         )
-    return found[0] if found else None
+    return list(roles).index(found[0]) if found else None
 
 
 def check_appendable(roles: Roles, stored: Roles, header_row: int | None) -> None:
@@ -64,6 +65,15 @@ def check_appendable(roles: Roles, stored: Roles, header_row: int | None) -> Non
         if role in KEPT and roles.get(column, role) != role:
             raise ImportRefused(
                 _("Appended rows cannot change the role of the column “%(column)s”.")
+                % {"column": column}
+            )
+    for column in with_role(roles, Role.INPUT):
+        if stored.get(column) != Role.INPUT:
+            raise ImportRefused(
+                _(
+                    "The set's rows have no input “%(column)s”; give the column another role, or "
+                    "add it to the set first."
+                )
                 % {"column": column}
             )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from catalog.imports.draft import Draft
 from catalog.imports.lease import Writer, writing
-from catalog.imports.roles import Roles, as_stored, check_appendable, decide_roles, id_column
+from catalog.imports.roles import Roles, check_appendable, decide_roles, id_index
 from catalog.imports.source import Source, batches, entries, no_rows
 from catalog.keys import Role
 from catalog.models import BenchmarkSet
@@ -30,7 +30,6 @@ def import_rows(
     """All or nothing. `inputs` are names of placeholders, `references` those that mappings read."""
     source = Source(path, name, sheet)
     with source.open() as table, writing(benchmark_set) as writer:
-        table.columns = as_stored(table.columns, benchmark_set.roles)
         decided = decide_roles(table.columns, benchmark_set.roles, roles, inputs, references)
         rows = RowImport(benchmark_set, source, table, decided, replace)
         if rows.replaces and (digest := rows.digest()) == benchmark_set.digest:
@@ -60,7 +59,7 @@ class RowImport:
 
     @property
     def is_numbered(self) -> bool:
-        return not id_column(self.roles) and (self.replaces or self.benchmark_set.is_numbered)
+        return id_index(self.roles) is None and (self.replaces or self.benchmark_set.is_numbered)
 
     def digest(self) -> str:
         table = self.table
@@ -75,9 +74,9 @@ class RowImport:
         """The draft is complete and sound, but not yet published."""
         self.check()
         draft = Draft(writer, self.benchmark_set, self.roles, self.replaces)
-        column = id_column(self.roles)
-        with self.source.locating_repeats(column):
-            for batch in batches(entries(self.table, column, self.first_number)):
+        id_at = id_index(self.roles)
+        with self.source.locating_repeats(id_at):
+            for batch in batches(entries(self.table, id_at, self.first_number)):
                 draft.add(batch)
                 progress(self.table.progress)
             if not draft.count:

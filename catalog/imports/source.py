@@ -10,7 +10,6 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from catalog.imports.errors import ImportRefused, RepeatedId
-from catalog.mapping import find
 from catalog.tabular import Table, TableError, open_table
 
 # A row's id and its cells.
@@ -33,12 +32,12 @@ class Source:
     def open(self) -> Iterator[Table]:
         """Whatever refuses the file inside this block is given the file's name."""
         try:
-            with self._table() as table:
+            with self.table() as table:
                 yield table
         except (TableError, ImportRefused) as error:
             raise ImportRefused(f"{self.name or self.path.name}: {error}", error.sheets) from error
 
-    def _table(self) -> AbstractContextManager[Table]:
+    def table(self) -> AbstractContextManager[Table]:
         return open_table(
             self.path, sheet=self.sheet, header_row=self.header_row, encoding=self.encoding
         )
@@ -48,28 +47,27 @@ class Source:
             return file_digest(file, "sha256").hexdigest()
 
     @contextmanager
-    def locating_repeats(self, id_column: str | None) -> Iterator[None]:
+    def locating_repeats(self, id_at: int | None) -> Iterator[None]:
         """Reads the file again to name the rows, so that an import need not remember every id."""
         try:
             yield
         except RepeatedId as repeated:
-            with self._table() as table:
-                at = table.columns.index(find(id_column or "", table.columns) or table.columns[0])
-                found = (number for number, cells in table if cells[at].strip() == repeated.key)
-                rows = list(islice(found, 2)) if id_column else []
-            raise _repeated_id(repeated.key, rows, table.headers[at]) from None
+            if id_at is None:
+                raise id_taken(repeated.key) from None
+            with self.table() as table:
+                found = (row for row, cells in table if cells[id_at].strip() == repeated.key)
+                rows = list(islice(found, 2))
+            raise _repeated_id(repeated.key, rows, table.headers[id_at]) from None
 
 
 def _repeated_id(key: str, rows: list[int], column: str) -> ImportRefused:
     if len(rows) == 2:
         message = _("Row %(row)s, column “%(column)s” repeats the id “%(id)s” of row %(first)s.")
-    elif rows:
+    else:
         message = _(
             "Row %(row)s, column “%(column)s” has the id “%(id)s”, which the set already has; "
             "change the id, or replace the rows instead of appending."
         )
-    else:
-        return id_taken(key)
     return ImportRefused(message % {"row": rows[-1], "first": rows[0], "column": column, "id": key})
 
 
@@ -81,16 +79,15 @@ def no_rows() -> ImportRefused:
     return ImportRefused(_("The file has a header but no rows."))
 
 
-def entries(table: Table, id_column: str | None, first_number: int = 1) -> Iterator[Entry]:
-    if id_column is None:
+def entries(table: Table, id_at: int | None, first_number: int = 1) -> Iterator[Entry]:
+    if id_at is None:
         for number, (_row, cells) in enumerate(table, first_number):
             yield str(number), cells
         return
-    at = table.columns.index(id_column)
     for row, cells in table:
-        key = cells[at].strip()
+        key = cells[id_at].strip()
         if not 0 < len(key) <= MAX_ID_LENGTH:
-            raise _bad_id(key, row, table.headers[at])
+            raise _bad_id(key, row, table.headers[id_at])
         yield key, cells
 
 

@@ -21,17 +21,18 @@ def set_table(benchmark_set: BenchmarkSet) -> tuple[list[str], Cells]:
 def outputs_table(output_file: OutputFile) -> tuple[list[str], Cells]:
     cells = (
         [output.key, *(output.values.get(key, "") for key in output_file.keys)]
-        for output in outputs_in_order(output_file)
+        for page in output_pages(output_file)
+        for output in page
     )
     return [keys.ID, *output_file.keys], cells
 
 
-def outputs_in_order(output_file: OutputFile) -> Iterator[UploadedOutput]:
+def output_pages(output_file: OutputFile) -> Iterator[list[UploadedOutput]]:
     # The file's index is by id, so paging within it would sort the whole file for every page.
     ends = output_file.outputs.aggregate(first=Min("pk", default=1), last=Max("pk", default=0))
     for start in range(ends["first"], ends["last"] + 1, _PAGE):
         page = UploadedOutput.objects.filter(pk__range=(start, start + _PAGE - 1)).order_by("pk")
-        yield from (output for output in page if output.file_id == output_file.pk)
+        yield [output for output in page if output.file_id == output_file.pk]
 
 
 def cells_of(benchmark_set: BenchmarkSet, rows: Sequence[Row]) -> Cells:

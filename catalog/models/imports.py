@@ -56,6 +56,7 @@ class Upload(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid4)
     file_name = models.CharField(max_length=255)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     application = models.ForeignKey(Application, models.CASCADE, related_name="+")
     benchmark_set = models.ForeignKey(
         BenchmarkSet, models.SET_NULL, null=True, related_name="uploads"
