@@ -541,6 +541,12 @@ class Migration(migrations.Migration):
                         default=dict, editable=False, encoder=catalog.models.fields.ReadableEncoder
                     ),
                 ),
+                (
+                    "suite_sets",
+                    models.JSONField(
+                        default=dict, editable=False, encoder=catalog.models.fields.ReadableEncoder
+                    ),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
                 (
                     "application",
@@ -774,6 +780,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("position", models.PositiveIntegerField(default=0, editable=False)),
+                (
+                    "awaited_metrics",
+                    models.JSONField(
+                        default=list, editable=False, encoder=catalog.models.fields.ReadableEncoder
+                    ),
+                ),
                 (
                     "benchmark_set",
                     models.ForeignKey(
