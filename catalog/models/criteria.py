@@ -1,7 +1,9 @@
 from decimal import Decimal
 from typing import Any
 
-from django.db import models
+from django.db import models, transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models.applications import Application, Module
@@ -41,6 +43,8 @@ class Criteria(models.Model):
         help_text=_("With more errors than this in a metric, a version cannot pass."),
     )
     last_choices = json_field(default=dict, editable=False)
+    # {file as its suite names it: id of the benchmark set made from it}, which it may replace.
+    suite_sets = json_field(default=dict, editable=False)
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
 
     class Meta:
@@ -56,6 +60,24 @@ class Criteria(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if self._state.adding and not self.application.criteria.filter(is_default=True).exists():
+            self.is_default = True
+        super().save(*args, **kwargs)
+
+    @transaction.atomic
+    def make_default(self) -> None:
+        self.application.criteria.filter(is_default=True).update(is_default=False)
+        self.is_default = True
+        self.save(update_fields=["is_default"])
+
+
+@receiver(post_delete, sender=Criteria)
+def _keep_a_default(instance: Criteria, **_signal: Any) -> None:
+    rest = Criteria.objects.filter(application=instance.application_id)
+    if not rest.filter(is_default=True).exists():
+        rest.filter(pk__in=rest.values("pk")[:1]).update(is_default=True)
 
 
 class SubGroup(models.Model):
@@ -104,6 +126,8 @@ class Task(models.Model):
         BenchmarkSet, models.RESTRICT, related_name="tasks", verbose_name=_("benchmark set")
     )
     position = models.PositiveIntegerField(default=0, editable=False)
+    # A template's judge metrics, with a suite's keys, until a model is registered for them.
+    awaited_metrics = json_field(default=list, editable=False)
 
     class Meta:
         verbose_name = _("task")
