@@ -1,7 +1,7 @@
 """Which benchmark set each file of a suite stands for, and loading its rows."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count, zip_longest
 from pathlib import Path
@@ -152,10 +152,10 @@ def _free_name(criteria: Criteria, file: SetFile) -> str:
 def holds_table(source: Source, header: list[str], rows: Iterable[list[str]]) -> bool:
     """Whether the file has these ids, in this order, with these cells in these columns."""
     with source.open() as table:
-        places: Mapping[str, int] = {name: at for at, name in enumerate(table.columns)}
+        places = {name: at for at, name in enumerate(table.columns)}
         if not set(header[1:]) <= places.keys():
             return False
         wanted = [places[name] for name in header[1:]]
-        found = entries(table, ID if ID in places else None)
+        found = entries(table, places.get(ID))
         given = ([key, *(cells[at] for at in wanted)] for key, cells in found)
         return all(first == second for first, second in zip_longest(given, rows))
