@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 import uvloop
 
+from catalog.models import Job
+from runs import pruning
 from runs.engine import leases, shift
 from runs.models import Shift
 
@@ -37,3 +39,11 @@ def work(shift_id: int, is_alive: Callable[[], None] = lambda: None) -> None:
         logger.warning("Shift %s lost its lease, and other workers have its rows", shift_id)
     finally:
         leases.end_shifts(mine, crashed=crashed)
+
+
+def clear_results(job: Job, run_id: int, fetch_ids: list[int], scoring_ids: list[int]) -> None:
+    pruning.clear_results(run_id, fetch_ids, scoring_ids)
+
+
+def prune(job: Job) -> None:
+    pruning.prune()

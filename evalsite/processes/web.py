@@ -20,6 +20,14 @@ def listen(host: str, port: int) -> socket.socket:
         raise CommandError(message, returncode=2) from None
 
 
+def listen_near(port: int) -> socket.socket:
+    """On loopback, at this port if it is free and otherwise at any."""
+    try:
+        return listen("127.0.0.1", port)
+    except CommandError:
+        return listen("127.0.0.1", 0)
+
+
 def address(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     if host in ("0.0.0.0", "::"):

@@ -129,7 +129,7 @@ def test_a_judge_outage_is_an_error_and_never_a_wrong_answer():
 def test_a_slow_version_holds_up_no_other():
     async def wait_for_the_other(request, body):
         deadline = time.monotonic() + 60
-        while len(quick.calls) < 1500 and time.monotonic() < deadline:
+        while len(quick.calls) < 1500 and time.monotonic() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(0.05)
 
     criteria = factories.criteria()
