@@ -164,6 +164,7 @@ UNFOLD = {
     "SITE_URL": None,
     "SHOW_LANGUAGES": True,
     "SHOW_HISTORY": False,
+    "DASHBOARD_CALLBACK": "evalsite.home.home_context",
     "STYLES": [f"{STATIC_URL}evalsite/admin.css"],
     "COLORS": {
         "primary": {

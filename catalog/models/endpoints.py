@@ -1,4 +1,5 @@
-from urllib.parse import urlsplit
+import re
+from urllib.parse import parse_qsl, urlsplit
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -7,6 +8,34 @@ from django.utils.translation import gettext_lazy as _
 
 from catalog import secrets
 from catalog.models.pricing import Priced
+
+_KEY_NAME = re.compile(
+    r"(x.)?(api|access|auth|client|service|subscription)?.?(key|token|secret)"
+    r"|password|passwd|pwd|auth|authorization|sig|signature",
+    re.I,
+)
+# `code=ko` and `sort_key=date` are ordinary, so these names count only with a long value.
+_MAYBE_KEY_NAME = re.compile("code|.*(key|token|secret|signature|credentials?)", re.I)
+_LONG_VALUE = 16
+
+
+def is_key(name: str, value: str) -> bool:
+    """Whether a named value in a URL's query, or among a model's parameters, is a credential."""
+    if not value or value.startswith("{{"):
+        return False
+    is_long = len(value) >= _LONG_VALUE
+    return bool(_KEY_NAME.fullmatch(name) or (is_long and _MAYBE_KEY_NAME.fullmatch(name)))
+
+
+def without_credentials(url: str) -> str:
+    """What may be shown again of a URL that was refused."""
+    start, mark, query = re.sub("(?<=//)[^/?#]*@", "", url, count=1).partition("?")
+    kept = "&".join(part for part in query.split("&") if not _keys_in(part))
+    return f"{start}{mark}{kept}" if kept else start
+
+
+def _keys_in(query: str) -> list[str]:
+    return [name for name, value in parse_qsl(query) if is_key(name, value)]
 
 
 def validate_url(url: str) -> None:
@@ -20,6 +49,14 @@ def validate_url(url: str) -> None:
         raise ValidationError(_("Enter an address that starts with http:// or https://."))
     if parts.username or parts.password:
         raise ValidationError(_("Put the credentials in a secret header, not in the address."))
+    if names := _keys_in(parts.query):
+        raise ValidationError(
+            _(
+                "“%(name)s” in the address looks like a key, but addresses are not encrypted."
+                " Send it as a secret header or as the API key instead."
+            ),
+            params={"name": names[0]},
+        )
 
 
 class Endpoint(Priced):
@@ -65,9 +102,7 @@ class Endpoint(Priced):
             return {}
         if secrets.origin(url) != self.secrets_origin:
             raise secrets.SecretError(
-                _(
-                    "The secret of “%(name)s” is for %(saved)s, so it is not sent to %(host)s."
-                )
+                _("The secret of “%(name)s” is for %(saved)s, so it is not sent to %(host)s.")
                 % {"name": self.name, "saved": self.secrets_origin, "host": secrets.origin(url)}
             )
         return secrets.decrypt(self.encrypted_secrets)

@@ -1,5 +1,6 @@
 import json
 
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -54,6 +55,10 @@ class Version(Endpoint, TokenCounted):
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["application", "name"], name="version_name")]
         permissions = [("change_prices", "Can change prices and token paths")]
+
+    def clean(self) -> None:
+        if self.module and self.module.application_id != self.application_id:
+            raise ValidationError({"module": _("This module belongs to another application.")})
 
     @property
     def connection(self) -> Connection:

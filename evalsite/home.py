@@ -1,0 +1,62 @@
+"""The admin's home page, in a fixed number of queries."""
+
+from typing import Any
+
+from django.db.models import F, OuterRef, Subquery, Sum
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+
+from catalog.admin.checklist import checklist, with_progress
+from catalog.models import Application, EvaluationModel, Job, Worker
+from reports.models import Report
+from reports.sentences import caveats
+from runs.models import Run
+
+MAX_RUNS = 10
+VERDICTS = {"pass": _("Pass"), "fail": _("Fail"), "inconclusive": _("Inconclusive")}
+
+
+def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    if not request.user.has_perms(["catalog.view_application", "runs.view_run"]):
+        return context | {"has_no_role": True}
+    judges = EvaluationModel.objects.filter(kind=EvaluationModel.Kind.GENERATIVE)
+    return context | {
+        "applications": _applications(),
+        "runs": _runs_in_progress(),
+        "workers": Worker.objects.alive().count(),
+        "awaits_report": Report.objects.filter(job__state__in=Job.UNFINISHED).exists(),
+        "has_judge": judges.exists(),
+    }
+
+
+def _applications() -> list[dict[str, Any]]:
+    built = Report.objects.filter(run__application=OuterRef("pk"), latest__isnull=False)
+    latest = Subquery(built.order_by("-run").values("pk")[:1])
+    applications: Any = with_progress(Application.objects.annotate(report_id=latest))
+    reports = Report.objects.select_related("run", "latest").in_bulk(
+        [each.report_id for each in applications if each.report_id]
+    )
+    return [
+        {"application": each, "checklist": checklist(each)} | _verdicts(reports.get(each.report_id))
+        for each in applications
+    ]
+
+
+def _verdicts(report: Report | None) -> dict[str, Any]:
+    if not report or not report.latest:
+        return {}
+    return {
+        "run": report.run,
+        "verdicts": [
+            each | {"label": VERDICTS[each["verdict"]]} for each in report.latest.verdicts
+        ],
+        "caveats": caveats(report.run, report.latest.is_partial),
+    }
+
+
+def _runs_in_progress() -> Any:
+    runs = Run.objects.filter(state__in=[*Run.ACTIVE, Run.State.PAUSED])
+    return runs.annotate(
+        rows=Sum("fetches__task__row_count"),
+        rows_done=Sum(F("fetches__fetched") + F("fetches__errors")),
+    ).order_by("-pk")[:MAX_RUNS]
