@@ -1,4 +1,18 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from reports.views import cases, group, overview
 
 app_name = "reports"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", overview.dashboard, name="dashboard"),
+    path("reports/", overview.index, name="index"),
+    path("reports/<int:run_id>/", overview.summary, name="summary"),
+    path("reports/<int:run_id>/area/<slug:area>/", group.group_tab, name="group"),
+    path("reports/<int:run_id>/cases/", cases.cases, name="cases"),
+    path("reports/<int:run_id>/usage/", overview.usage, name="usage"),
+    path("reports/<int:run_id>/run/", overview.run_detail, name="run_detail"),
+    path("reports/<int:run_id>/criteria/", overview.criteria_detail, name="criteria_detail"),
+    path("reports/<int:run_id>/revisions/", overview.revisions, name="revisions"),
+    path("reports/<int:run_id>/state/", overview.state, name="state"),
+    path("reports/<int:run_id>/retry/", overview.retry, name="retry"),
+]

@@ -1,0 +1,178 @@
+"""Version A against version B in one group, metric by metric."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from django.http import Http404, QueryDict
+
+from reports import across_runs
+from reports.compare import SIGNIFICANCE, Cells, holm
+from reports.frame import Frame
+from reports.models import MetricResult
+from reports.standing import Group, GroupStanding
+from runs.models import RunVersion
+
+
+@dataclass
+class MetricComparison:
+    a: MetricResult
+    b: MetricResult
+    cells: Cells
+    # Rows that both sides have. Those not in `cells` errored on a side.
+    shared_rows: int
+    # After Holm's correction; None if no case was scored on both sides.
+    p_value: float | None = None
+    # Every version on this metric, lowest failure rate first, with its rank.
+    ranking: list[tuple[int | None, MetricResult]] = field(default_factory=list)
+
+    @property
+    def errored(self) -> int:
+        return self.shared_rows - self.cells.paired
+
+    @property
+    def is_beyond_chance(self) -> bool:
+        return self.p_value is not None and self.p_value < SIGNIFICANCE
+
+    @property
+    def sides(self) -> list[tuple[int | None, MetricResult]]:
+        return [(rank, each) for rank, each in self.ranking if each in (self.a, self.b)]
+
+    @property
+    def is_tie(self) -> bool:
+        return bool(self.a.scored) and self.a.counts.failure_rate == self.b.counts.failure_rate
+
+    @property
+    def leader(self) -> MetricResult | None:
+        if self.is_tie or not (self.a.scored and self.b.scored):
+            return None
+        return min(self.a, self.b, key=_failure_rate)
+
+    @property
+    def cases_won(self) -> int:
+        return self.cells.only_a if self.leader == self.a else self.cells.only_b
+
+
+def _failure_rate(result: MetricResult) -> Fraction:
+    """A result with nothing scored sorts last."""
+    rate = result.counts.failure_rate
+    return Fraction(2) if rate is None else rate
+
+
+def _ranking(results: list[MetricResult]) -> list[tuple[int | None, MetricResult]]:
+    """Equal rates share a rank."""
+    ordered = sorted(results, key=_failure_rate)
+    rates = [_failure_rate(each) for each in ordered]
+    return [
+        (rates.index(rate) + 1 if each.scored else None, each)
+        for rate, each in zip(rates, ordered, strict=True)
+    ]
+
+
+@dataclass
+class Comparison:
+    """At most one of the two sides is from another run."""
+
+    frame: Frame
+    a: GroupStanding
+    b: GroupStanding
+
+    @property
+    def group(self) -> Group:
+        return self.a.group
+
+    @property
+    def is_across_runs(self) -> bool:
+        return self.a.version.run_id != self.b.version.run_id
+
+    def own(self, metric: MetricComparison) -> MetricResult:
+        """The side whose cases lists are made from: B, unless it is from another run."""
+        return metric.b if self.b.version.run_id == self.frame.run.pk else metric.a
+
+    def other(self, metric: MetricComparison) -> MetricResult:
+        return metric.a if self.own(metric) is metric.b else metric.b
+
+    def name_of(self, version: RunVersion) -> str:
+        is_own = version.run_id == self.frame.run.pk
+        return version.name if is_own else f"{version.name} ({version.run.name})"
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return {"a": self.name_of(self.a.version), "b": self.name_of(self.b.version)}
+
+    def _pairs(self) -> Iterator[MetricComparison]:
+        if self.is_across_runs:
+            for a, b in across_runs.matching_metrics(self.a.results, self.b.results):
+                yield MetricComparison(a, b, *across_runs.split_across(a, b))
+        else:
+            for a, b in zip(self.a.results, self.b.results, strict=True):
+                cells = self.frame.cells[a.scoring_id, b.scoring_id]
+                yield MetricComparison(a, b, cells, a.task.row_count)
+
+    @cached_property
+    def metrics(self) -> list[MetricComparison]:
+        metrics = list(self._pairs())
+        tested = [each for each in metrics if each.cells.paired]
+        for each, p in zip(tested, holm([each.cells.p_value for each in tested]), strict=True):
+            each.p_value = p
+        return metrics
+
+    def ranked(self) -> list[MetricComparison]:
+        results = [result for each in self.frame.groups[self.group] for result in each.results]
+        for each in self.metrics:
+            rivals = [result for result in results if result.metric == self.own(each).metric]
+            each.ranking = _ranking([*rivals, self.other(each)] if self.is_across_runs else rivals)
+        return self.metrics
+
+    @cached_property
+    def cells(self) -> Cells:
+        return sum((each.cells for each in self.metrics), Cells())
+
+    @property
+    def errored(self) -> int:
+        return sum(each.errored for each in self.metrics)
+
+    @property
+    def unpaired(self) -> int:
+        cases = self.a.counts.total + self.b.counts.total
+        return cases - 2 * sum(each.shared_rows for each in self.metrics)
+
+    @property
+    def has_different_pass_scores(self) -> bool:
+        return any(each.a.metric.pass_score != each.b.metric.pass_score for each in self.metrics)
+
+    def cases_url(self, cell: str, metric: MetricComparison | None = None) -> str:
+        return self.frame.cases_url(
+            group=self.group,
+            a=self.a.version,
+            b=self.b.version,
+            cell=cell,
+            metric=metric and self.own(metric).metric,
+        )
+
+
+def chosen_group(frame: Frame, area: str, module: str) -> Group:
+    """Without a module's name, Module Performance opens on its first module."""
+    for group in frame.groups:
+        if group.area == area and module in ("", group.module):
+            return group
+    raise Http404
+
+
+def chosen_comparison(frame: Frame, group: Group, query: QueryDict) -> Comparison | None:
+    """By default the first version against the second. The two are never the same."""
+    own = frame.groups[group]
+
+    def side(version_id: str) -> GroupStanding | None:
+        if not version_id:
+            return None
+        known = (each for each in own if str(each.version.pk) == version_id)
+        return next(known, None) or across_runs.standing_elsewhere(frame, group, version_id)
+
+    a = side(query.get("a", ""))
+    b = side(query.get("b", ""))
+    a = a or next((each for each in own if each is not b), own[0])
+    if b is None or b is a or frame.run.pk not in (a.version.run_id, b.version.run_id):
+        b = next((each for each in own if each is not a), None)
+    return Comparison(frame, a, b) if b else None

@@ -1,0 +1,80 @@
+"""What report templates share: badges, version colours, figures and links to cases."""
+
+from typing import Any
+
+from django import template
+from django.core.paginator import Page
+from django.template import Context
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+
+from reports import figures, sentences
+from reports.models import Revision
+from runs.models import Run, RunVersion
+
+register = template.Library()
+register.filter("percent", figures.percent)
+register.filter("score", figures.score)
+register.filter("limit", figures.limit)
+register.filter("p_value", figures.p_value)
+register.filter("version_sentence", sentences.version_sentence)
+register.filter("group_reason", sentences.group_reason)
+
+VERSION_COLOURS = 10
+VERDICT_LABELS = {
+    "pass": _("Pass"),
+    "fail": _("Fail"),
+    "inconclusive": _("Inconclusive"),
+    "not_judged": _("Not judged"),
+}
+
+
+@register.simple_tag
+def verdict_badge(verdict: str, size: str = "") -> str:
+    return format_html(
+        '<span class="badge {} {}">{}</span>', verdict, size, VERDICT_LABELS[verdict]
+    )
+
+
+@register.simple_tag(takes_context=True)
+def version_colour(context: Context, version: RunVersion) -> str:
+    """Both a class that sets `--version` and, after two hyphens, the colour's own variable."""
+    run = context["run"]
+    if version.run_id != run.pk:
+        return "version-other"
+    if not hasattr(run, "version_ids"):
+        run.version_ids = list(run.versions.values_list("pk", flat=True))
+    return f"version-{run.version_ids.index(version.pk) % VERSION_COLOURS + 1}"
+
+
+@register.simple_tag(takes_context=True)
+def version_chip(context: Context, version: RunVersion) -> str:
+    colour = version_colour(context, version)
+    name = f"{version.name} ({version.run.name})" if colour == "version-other" else version.name
+    return format_html('<span class="version {}">{}</span>', colour, name)
+
+
+@register.simple_tag(takes_context=True)
+def report_url(context: Context, name: str, *arguments: str, **parameters: Any) -> str:
+    return context["frame"].url(name, *arguments, **parameters)
+
+
+@register.simple_tag(takes_context=True)
+def cases_href(context: Context, **parameters: Any) -> str:
+    """A whole `href` attribute. It is absent on an older revision, which leaves plain text."""
+    return href(context["frame"].cases_url(**parameters))
+
+
+@register.filter
+def href(url: str) -> str:
+    return url and format_html('href="{}"', url)
+
+
+@register.filter
+def nearby_pages(page: Page[Any]) -> list[Any]:
+    return list(page.paginator.get_elided_page_range(page.number, on_each_side=1, on_ends=1))
+
+
+@register.filter
+def caveats(revision: Revision, run: Run) -> list[str]:
+    return sentences.caveats(run, revision.is_partial)
