@@ -36,7 +36,7 @@ class Draft:
         self.inputs, self.references, metadata = (
             [(name, at) for at, name in enumerate(roles) if roles[name] == role] for role in KEPT
         )
-        self.metadata = MetadataDraft(benchmark_set, metadata, replace)
+        self.metadata = MetadataDraft(benchmark_set, metadata)
         self.same_columns = all(
             set(with_role(roles, role)) == set(benchmark_set.columns_with(role))
             for role in (Role.INPUT, Role.REFERENCE)
@@ -55,7 +55,7 @@ class Draft:
         rows, displaced = self._rows(batch, positions), list[int]()
         if takes_places and self.set.row_count:
             rows, displaced = self._differences(rows)
-        metadata = self.metadata.changes(batch)
+        metadata = self.metadata.changes(batch, appended=not takes_places)
         try:
             with self.writer.step():
                 self.remove(displaced)

@@ -12,13 +12,11 @@ Records = list[tuple[int, str, str]]
 
 
 class MetadataDraft:
-    def __init__(
-        self, benchmark_set: BenchmarkSet, columns: list[tuple[str, int]], replace: bool
-    ) -> None:
-        self.set, self.columns, self.replace = benchmark_set, columns, replace
+    def __init__(self, benchmark_set: BenchmarkSet, columns: list[tuple[str, int]]) -> None:
+        self.set, self.columns = benchmark_set, columns
         self.has_changes = False
 
-    def changes(self, batch: list[Entry]) -> tuple[Records, Records]:
+    def changes(self, batch: list[Entry], appended: bool) -> tuple[Records, Records]:
         """That of new ids, which nobody can see yet, and that which has to be staged."""
         stored = self._stored([key for key, _cells in batch]) if self.set.revision else {}
         new, staged, set_id = [], [], self.set.pk
@@ -28,7 +26,8 @@ class MetadataDraft:
                 if values:
                     new.append((set_id, key, json_text(values)))
                 continue
-            values = values if self.replace else before | values
+            if appended:  # A deleted id that comes back gets its metadata back.
+                values = before | _filled(values)
             if _filled(values) != _filled(before):
                 staged.append((set_id, key, json_text(values)))
         return new, staged

@@ -13,7 +13,7 @@ from catalog.imports.join import Join
 from catalog.imports.lease import Writer, set_deleted, writing
 from catalog.imports.needs import Lack, Needs
 from catalog.imports.outputs import OutputDraft, write_outputs
-from catalog.imports.roles import decide_roles, with_role
+from catalog.imports.roles import as_stored, decide_roles, with_role
 from catalog.imports.rows import Progress, RowImport
 from catalog.imports.source import Source
 from catalog.keys import Role
@@ -67,7 +67,9 @@ def target_of(upload: Upload) -> BenchmarkSet:
 
 def plan(upload: Upload, table: Table, needs: Needs) -> RowImport:
     stored = needs.set.roles
-    roles = decide_roles(table.columns, stored, stored | upload.roles, needs.senders, needs.mapped)
+    # Roles that somebody settled in an earlier preview stand, whatever a placeholder names now.
+    settled = {name: stored[name] for name in as_stored(table.columns, stored) if name in stored}
+    roles = decide_roles(table.columns, stored, settled | upload.roles, needs.senders, needs.mapped)
     return RowImport(needs.set, source_of(upload), table, roles, upload.replace)
 
 
@@ -98,12 +100,16 @@ def create_set(upload: Upload) -> None:
         return
     new = target_of(upload)
     if BenchmarkSet.objects.filter(application=new.application, name=new.name).exists():
-        raise ImportRefused(
-            _("The application already has a benchmark set named “%(name)s”.") % {"name": new.name}
-        )
+        raise name_taken(new.name)
     new.save()
     upload.benchmark_set = new
     upload.save(update_fields=["benchmark_set"])
+
+
+def name_taken(name: str) -> ImportRefused:
+    return ImportRefused(
+        _("The application already has a benchmark set named “%(name)s”.") % {"name": name}
+    )
 
 
 def remove_empty_set(upload: Upload) -> None:
