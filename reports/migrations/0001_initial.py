@@ -14,6 +14,82 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Clustering",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("area", models.CharField(max_length=20)),
+                ("module", models.CharField(blank=True, max_length=200)),
+                (
+                    "subject",
+                    models.CharField(
+                        choices=[("queries", "Queries"), ("reasons", "Reasons")], max_length=20
+                    ),
+                ),
+                ("size", models.PositiveBigIntegerField()),
+                ("is_complete", models.BooleanField(default=False)),
+                ("sample_size", models.PositiveIntegerField(null=True)),
+                ("embedding_model", models.CharField(blank=True, max_length=200)),
+                ("embedding_error", models.TextField(blank=True)),
+                ("naming_model", models.CharField(blank=True, max_length=200)),
+                ("naming_error", models.TextField(blank=True)),
+            ],
+            options={
+                "ordering": ["id"],
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="MetadataEdition",
+            fields=[
+                (
+                    "benchmark_set_id",
+                    models.PositiveBigIntegerField(primary_key=True, serialize=False),
+                ),
+                ("number", models.PositiveBigIntegerField(default=0)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Cluster",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("description", models.TextField(blank=True)),
+                (
+                    "keywords",
+                    models.JSONField(default=list, encoder=catalog.models.fields.ReadableEncoder),
+                ),
+                (
+                    "examples",
+                    models.JSONField(default=list, encoder=catalog.models.fields.ReadableEncoder),
+                ),
+                (
+                    "clustering",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="clusters",
+                        to="reports.clustering",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="Report",
             fields=[
                 (
@@ -72,6 +148,47 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["id"],
+                "default_permissions": (),
+            },
+        ),
+        migrations.AddField(
+            model_name="clustering",
+            name="report",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="clusterings",
+                to="reports.report",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Analysis",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("naming_calls", models.PositiveIntegerField(default=0)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="catalog.job",
+                    ),
+                ),
+                (
+                    "report",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="analysis",
+                        to="reports.report",
+                    ),
+                ),
+            ],
+            options={
                 "default_permissions": (),
             },
         ),
@@ -198,8 +315,101 @@ class Migration(migrations.Migration):
                 "default_permissions": (),
             },
         ),
+        migrations.CreateModel(
+            name="Breakdown",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("area", models.CharField(max_length=20)),
+                ("module", models.CharField(blank=True, max_length=200)),
+                ("versions", models.CharField(max_length=50)),
+                ("stamp", models.CharField(blank=True, max_length=64)),
+                (
+                    "counts",
+                    models.JSONField(encoder=catalog.models.fields.ReadableEncoder, null=True),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="catalog.job",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="breakdowns",
+                        to="reports.revision",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="ClusterMember",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "cluster",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="members",
+                        to="reports.cluster",
+                    ),
+                ),
+                (
+                    "row",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="catalog.row",
+                    ),
+                ),
+                (
+                    "scoring",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="runs.scoring",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+                "indexes": [
+                    models.Index(fields=["cluster", "row", "scoring"], name="cluster_member")
+                ],
+            },
+        ),
         migrations.AddConstraint(
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("report", "number"), name="revision_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="breakdown",
+            constraint=models.UniqueConstraint(
+                fields=("revision", "area", "module", "versions"), name="one_breakdown"
+            ),
         ),
     ]
