@@ -13,6 +13,7 @@ from django.db.models import Q
 from django.http import Http404, QueryDict
 from django.utils.translation import gettext_lazy
 
+from reports.breakdowns.filters import by_cluster, by_metadata
 from reports.comparison import chosen_group
 from reports.frame import Frame, chosen
 from reports.models import MetricResult
@@ -103,6 +104,8 @@ FILTERS: list[Callable[[Frame, QueryDict], Filter | None]] = [
     by_task,
     by_metric,
     by_outcome,
+    by_cluster,
+    by_metadata,
 ]
 
 

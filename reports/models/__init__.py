@@ -1,8 +1,16 @@
+from reports.models.breakdowns import Breakdown, MetadataEdition
+from reports.models.clusters import Analysis, Cluster, Clustering, ClusterMember
 from reports.models.counts import MetricResult, PairResult
 from reports.models.report import Completion, Report, Revision
 
 __all__ = [
+    "Analysis",
+    "Breakdown",
+    "Cluster",
+    "ClusterMember",
+    "Clustering",
     "Completion",
+    "MetadataEdition",
     "MetricResult",
     "PairResult",
     "Report",

@@ -1,0 +1,1 @@
+"""Failures and losses counted by metadata value and by cluster."""
