@@ -160,7 +160,8 @@ Q_CLUSTER = {
 UNFOLD = {
     "SITE_TITLE": "Evalsite",
     "SITE_HEADER": "Evalsite",
-    "SITE_SYMBOL": "fact_check",
+    "SITE_ICON": f"{STATIC_URL}evalsite/icons/logo.svg",
+    "SITE_FAVICONS": [{"rel": "icon", "href": f"{STATIC_URL}evalsite/icons/logo.svg"}],
     "SITE_URL": None,
     "SHOW_LANGUAGES": True,
     "SHOW_HISTORY": False,
