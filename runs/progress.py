@@ -77,8 +77,13 @@ class FetchProgress:
     def metrics(self) -> list[MetricProgress]:
         """In the order of the task's metrics."""
         by_metric = {scoring.metric_id: scoring for scoring in self.fetch.scorings.all()}
-        scorings = [by_metric.get(metric.pk) for metric in self.fetch.task.metrics.all()]
-        return [MetricProgress(each, self._state_of(each)) for each in scorings if each]
+        found = []
+        for metric in self.fetch.task.metrics.all():
+            # A metric that was added while these were being read has no scoring among them.
+            if scoring := by_metric.get(metric.pk):
+                scoring.metric = metric
+                found.append(MetricProgress(scoring, self._state_of(scoring)))
+        return found
 
     @property
     def has_errors_to_retry(self) -> bool:

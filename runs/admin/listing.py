@@ -8,6 +8,7 @@ from django.db.models import Q, prefetch_related_objects
 from django.http import HttpRequest
 
 from catalog.models import Metric, Worker
+from catalog.text import storable
 from runs import control
 from runs.models import Run
 from runs.progress import RunProgress, TaskProgress, progress_of
@@ -32,8 +33,8 @@ def page_of(run: Run) -> int:
 
 
 def list_context(request: HttpRequest) -> dict[str, Any]:
-    words = request.GET.get("q", "").replace("\0", "").strip()
-    runs = Run.objects.filter(
+    words = storable(request.GET.get("q", "")).strip()[:200]
+    runs = Run.objects.select_related("report__latest", "report__job").filter(
         Q(name__icontains=words)
         | Q(application_name__icontains=words)
         | Q(criteria_name__icontains=words)

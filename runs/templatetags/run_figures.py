@@ -1,21 +1,13 @@
-"""Scores, money and times as pages show them."""
+"""Money, times and outputs as pages show them."""
 
+import json
 from decimal import Decimal
+from typing import Any
 
 from django import template
 from django.utils.translation import gettext as _
 
 register = template.Library()
-
-
-@register.filter
-def score(value: float, pass_score: Decimal | None = None) -> str:
-    """Three decimals, or as many more as keep it on its own side of the pass score."""
-    for places in range(3, 18):
-        text = f"{value:.{places}f}"
-        if pass_score is None or (float(text) >= float(pass_score)) == (value >= float(pass_score)):
-            return text
-    return repr(value)
 
 
 @register.filter
@@ -38,3 +30,23 @@ def rough_time(seconds: float) -> str:
 @register.filter
 def plain_number(value: Decimal) -> str:
     return f"{value.normalize():f}"
+
+
+@register.filter
+def as_texts(value: Any) -> list[str]:
+    """A cell or an output, which may be any JSON: a list is shown item by item."""
+    items = value if isinstance(value, list) and value else [value]
+    return [
+        each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for each in items
+    ]
+
+
+@register.filter
+def labelled_items(extras: dict[str, Any]) -> list[dict[str, Any]]:
+    """The claims or sentences that a judge labelled one by one."""
+    return extras.get("items", [])
+
+
+@register.filter
+def extra_columns(extras: dict[str, Any]) -> list[tuple[str, Any]]:
+    return [(name, value) for name, value in extras.items() if name != "items"]

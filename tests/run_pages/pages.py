@@ -9,6 +9,7 @@ from django.utils.html import strip_tags
 
 from catalog.models import Metric
 from tests import factories
+from tests.processes import work
 
 LIST = "/admin/runs/run/"
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -47,3 +48,27 @@ def text_of(response):
 
 def last_message(response):
     return str(list(get_messages(response.wsgi_request))[-1])
+
+
+def bank_run(**options):
+    """v1 has a right, a half right, a wrong and a missing answer. All those of v2 are right."""
+    cells = [
+        ("a", "대출 금리는?", "4.5", "loans"),
+        ("b", 'Say "hi"', "hi", "chat"),
+        ("c", "Is it 100% safe?", "no", "cards"),
+        ("d", "Annual fee?", "free", "cards"),
+    ]
+    names = ("id", "query", "expected_response", "topic")
+    rows = [dict(zip(names, row, strict=True)) for row in cells]
+    criteria = factories.criteria()
+    task = factories.task(criteria, rows, "exact_match", "contains")
+    thought = {"response": "hi there", "thinking": "Let me greet."}
+    factories.uploaded_version(task, "v1", ["4.5", thought, "=1+1", None])
+    factories.uploaded_version(task, "v2", [row["expected_response"] for row in rows])
+    run = factories.start(criteria, **options)
+    work()
+    return run
+
+
+def rows_url(run):
+    return reverse("runs:task", args=[run.pk, run.tasks.first().pk])

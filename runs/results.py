@@ -1,0 +1,180 @@
+"""A fetch's rows with their outputs and cases: finding them, and loading a page or a table."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.db import models
+from django.db.models import Count, Exists, OuterRef, Q
+from django.utils.translation import gettext_lazy as _
+
+from catalog import keys
+from catalog.imports.search import AnyCellContains
+from catalog.keys import Role
+from catalog.models import Row, RowMetadata
+from runs import export
+from runs.export import CaseRecord
+from runs.models import Case, CaseDetail, Fetch, Scoring
+
+ROWS_PER_QUERY = 2000
+Table = tuple[list[str], Iterator[list[Any]]]
+
+
+class Show(models.TextChoices):
+    ALL = "", _("All")
+    CORRECT = "correct", _("Correct")
+    INCORRECT = "incorrect", _("Incorrect")
+    ERRORS = "errors", _("Errors")
+
+
+@dataclass(frozen=True)
+class RowFilter:
+    """A row is correct when all its cases in `scorings` are, and else takes after any of them."""
+
+    fetch: Fetch
+    scorings: Sequence[Scoring]
+    show: str = Show.ALL
+    words: str = ""
+
+    def row_ids(self) -> Any:
+        """In order, to be counted and sliced."""
+        found = self._shown().order_by("row_id")
+        if not self.words:
+            return found
+        # A search reads all the text, so it is made once and not again to count.
+        return array("q", found.filter(self._has_words()).iterator())
+
+    def _shown(self) -> Any:
+        outputs = self.fetch.outputs.values_list("row", flat=True)
+        if self.show == Show.ALL:
+            return outputs
+        if not self.scorings:
+            return outputs.exclude(error="") if self.show == Show.ERRORS else outputs.none()
+        cases = reduce(or_, map(self._cases_shown, self.scorings)).values_list("row", flat=True)
+        if len(self.scorings) == 1:
+            return cases
+        if self.show == Show.CORRECT:
+            return cases.alias(correct=Count("*")).filter(correct=len(self.scorings))
+        return cases.distinct()
+
+    def _cases_shown(self, scoring: Scoring) -> Any:
+        cases = Case.objects.filter(scoring=scoring)
+        if self.show == Show.ERRORS:
+            return cases.errored()
+        return (cases.correct if self.show == Show.CORRECT else cases.incorrect)(scoring.metric)
+
+    def _has_words(self) -> Q:
+        words, this_row = self.words, OuterRef("row")
+        in_cells = Q(AnyCellContains(words))
+        metadata = RowMetadata.objects.filter(
+            in_cells, benchmark_set=self.fetch.task.benchmark_set_id, key=OuterRef("key")
+        )
+        in_error = Q(error__icontains=words)
+        places = (
+            Row.objects.filter(Q(key__icontains=words) | in_cells | Exists(metadata), pk=this_row),
+            self.fetch.outputs.filter(in_cells | in_error, row=this_row),
+            CaseDetail.objects.filter(
+                Q(reason__icontains=words) | in_error, scoring__in=self.scorings, row=this_row
+            ),
+        )
+        return reduce(or_, (Q(Exists(place)) for place in places))
+
+
+@dataclass
+class RowResult:
+    fetch: Fetch
+    row_id: int
+    key: str
+    values: dict[str, str]
+    metadata: dict[str, str]
+    outputs: dict[str, Any]
+    latency_ms: int | None
+    error: str
+    # None for a case that is still to be scored.
+    cases: list[tuple[Scoring, CaseRecord | None]] = field(default_factory=list)
+
+    def _cells(self, role: Role) -> list[tuple[str, str]]:
+        names = self.fetch.task.columns_with(role)
+        return [(name, self.values[name]) for name in names if self.values.get(name)]
+
+    @property
+    def inputs(self) -> list[tuple[str, str]]:
+        return self._cells(Role.INPUT)
+
+    @property
+    def references(self) -> list[tuple[str, str]]:
+        return self._cells(Role.REFERENCE)
+
+    @property
+    def answers(self) -> list[tuple[str, Any]]:
+        """The outputs but for thinking, the response first."""
+        names = sorted(self.outputs, key=lambda name: (name != keys.RESPONSE, name))
+        return [(name, self.outputs[name]) for name in names if name != keys.THINKING]
+
+    @property
+    def thinking(self) -> Any:
+        return self.outputs.get(keys.THINKING)
+
+    @property
+    def tags(self) -> list[tuple[str, str]]:
+        return [(name, value) for name, value in self.metadata.items() if value]
+
+
+def _rows(fetch: Fetch, row_ids: Sequence[int]) -> list[RowResult]:
+    outputs = fetch.outputs.filter(row__in=row_ids).order_by("row_id")
+    fields = ("row", "row__key", "row__values", "values", "latency_ms", "error")
+    found = list(outputs.values_list(*fields))
+    set_id = fetch.task.benchmark_set_id
+    metadata = export.metadata_of([(set_id, each[1]) for each in found])
+    return [
+        RowResult(fetch, row_id, key, values, metadata.get((set_id, key), {}), *output)
+        for row_id, key, values, *output in found
+    ]
+
+
+def rows_with_cases(wanted: RowFilter, row_ids: Sequence[int]) -> list[RowResult]:
+    pairs = ((scoring, row_id) for row_id in row_ids for scoring in wanted.scorings)
+    cases = {(case.scoring, case.row_id): case for case in export.case_records(pairs)}
+    rows = _rows(wanted.fetch, row_ids)
+    for row in rows:
+        row.cases = [(scoring, cases.get((scoring, row.row_id))) for scoring in wanted.scorings]
+    return rows
+
+
+def _all_ids(wanted: RowFilter) -> Sequence[int]:
+    """Read at once, so that no cursor stays open while a download goes on."""
+    found = wanted.row_ids()
+    return found if isinstance(found, array) else array("q", found.iterator())
+
+
+def case_table(wanted: RowFilter) -> Table:
+    pairs = ((scoring, row_id) for row_id in _all_ids(wanted) for scoring in wanted.scorings)
+    return export.case_table(wanted.scorings, pairs)
+
+
+def output_table(filters: Sequence[RowFilter]) -> Table:
+    """A line for each output, whether or not it was scored."""
+    fetches = [each.fetch for each in filters]
+    columns = export._row_columns(fetches)
+    output_keys = [key for fetch in fetches for key in fetch.output_keys]
+    output_keys = list(dict.fromkeys([*output_keys, keys.THINKING]))
+    header = export._unique(columns, ("task", "id", "version", "latency_ms", "error"), "row")
+
+    def line(row: RowResult) -> list[Any]:
+        return [
+            *(row.fetch.task.name, row.key, row.fetch.version.name, row.latency_ms, row.error),
+            *map((row.metadata | row.values).get, columns),
+            *map(row.outputs.get, output_keys),
+        ]
+
+    lines = (line(row) for wanted in filters for row in _all_rows(wanted))
+    return export._unique(output_keys, header, "output"), lines
+
+
+def _all_rows(wanted: RowFilter) -> Iterator[RowResult]:
+    row_ids = _all_ids(wanted)
+    for start in range(0, len(row_ids), ROWS_PER_QUERY):
+        yield from _rows(wanted.fetch, list(row_ids[start : start + ROWS_PER_QUERY]))
