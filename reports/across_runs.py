@@ -1,10 +1,10 @@
 """Comparing with a version from another run, whose rows and metrics may have changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.core.cache import cache
-from django.db.models import OuterRef, Q
+from django.db.models import OuterRef, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -65,26 +65,25 @@ def matching_metrics(
     return ((a, partners[a]) for a in a_results if a in partners)
 
 
-def _rows_by_content(task: RunTask, row_ids: Sequence[int] | None) -> dict[tuple[str, int], int]:
-    rows = task.rows() if row_ids is None else Row.objects.filter(pk__in=row_ids)
-    return {
-        (key, content): pk for key, content, pk in rows.values_list("key", "content_hash", "pk")
-    }
+def _same_rows(mine: QuerySet[Row], theirs: QuerySet[Row]) -> Iterator[tuple[int, int]]:
+    """The ids of rows with the same id, inputs and references."""
+    fields = ("key", "content_hash", "pk")
+    known = {(key, content): pk for key, content, pk in mine.values_list(*fields)}
+    for key, content, pk in theirs.values_list(*fields):
+        if (key, content) in known:
+            yield known[key, content], pk
 
 
-def twin_rows(
-    task: RunTask, other: RunTask, row_ids: Sequence[int] | None = None
-) -> dict[int, int]:
-    """For each row of `task`, the row of `other` with the same id, inputs and references."""
-    mine = _rows_by_content(task, row_ids)
-    theirs = other.rows()
-    if row_ids is not None:
-        theirs = theirs.filter(key__in=[key for key, _content in mine])
-    return {
-        mine[key, content]: pk
-        for key, content, pk in theirs.values_list("key", "content_hash", "pk")
-        if (key, content) in mine
-    }
+def twin_rows(task: RunTask, other: RunTask) -> dict[int, int]:
+    """For each row of `task` that `other` has too, its id there."""
+    return dict(_same_rows(task.rows(), other.rows()))
+
+
+def twins_of(row_ids: Sequence[int], task: RunTask, other: RunTask) -> Iterable[tuple[int, int]]:
+    if task.revision == other.revision:
+        return zip(row_ids, row_ids, strict=True)
+    mine = Row.objects.filter(pk__in=row_ids)
+    return _same_rows(mine, other.rows().filter(key__in=mine.values("key")))
 
 
 def is_twin_row(task: RunTask, other: RunTask) -> Q:

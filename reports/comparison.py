@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 from django.http import Http404, QueryDict
 
@@ -22,8 +23,8 @@ class MetricComparison:
     cells: Cells
     # Rows that both sides have. Those not in `cells` errored on a side.
     shared_rows: int
-    # After Holm's correction; None if no case was scored on both sides.
-    p_value: float | None = None
+    # After Holm's correction across the metrics that have paired cases.
+    p_value: float = 1.0
     # Every version on this metric, lowest failure rate first, with its rank.
     ranking: list[tuple[int | None, MetricResult]] = field(default_factory=list)
 
@@ -33,7 +34,7 @@ class MetricComparison:
 
     @property
     def is_beyond_chance(self) -> bool:
-        return self.p_value is not None and self.p_value < SIGNIFICANCE
+        return self.p_value < SIGNIFICANCE
 
     @property
     def sides(self) -> list[tuple[int | None, MetricResult]]:
@@ -86,9 +87,13 @@ class Comparison:
     def is_across_runs(self) -> bool:
         return self.a.version.run_id != self.b.version.run_id
 
+    @property
+    def own_side(self) -> GroupStanding:
+        """The side that case lists are made from: B, unless it is from another run."""
+        return self.b if self.b.version.run_id == self.frame.run.pk else self.a
+
     def own(self, metric: MetricComparison) -> MetricResult:
-        """The side whose cases lists are made from: B, unless it is from another run."""
-        return metric.b if self.b.version.run_id == self.frame.run.pk else metric.a
+        return metric.b if self.own_side is self.b else metric.a
 
     def other(self, metric: MetricComparison) -> MetricResult:
         return metric.a if self.own(metric) is metric.b else metric.b
@@ -130,26 +135,37 @@ class Comparison:
         return sum((each.cells for each in self.metrics), Cells())
 
     @property
-    def errored(self) -> int:
-        return sum(each.errored for each in self.metrics)
+    def unpaired_elsewhere(self) -> int:
+        """The other run's cases that have no partner here."""
+        elsewhere = self.a if self.own_side is self.b else self.b
+        return elsewhere.counts.total - sum(each.shared_rows for each in self.metrics)
 
     @property
-    def unpaired(self) -> int:
-        cases = self.a.counts.total + self.b.counts.total
-        return cases - 2 * sum(each.shared_rows for each in self.metrics)
+    def unmatched(self) -> list[MetricResult]:
+        """This run's metrics that the other run lacks."""
+        matched = {self.own(each) for each in self.metrics}
+        return [each for each in self.own_side.results if each not in matched]
 
     @property
     def has_different_pass_scores(self) -> bool:
         return any(each.a.metric.pass_score != each.b.metric.pass_score for each in self.metrics)
 
-    def cases_url(self, cell: str, metric: MetricComparison | None = None) -> str:
-        return self.frame.cases_url(
-            group=self.group,
-            a=self.a.version,
-            b=self.b.version,
-            cell=cell,
-            metric=metric and self.own(metric).metric,
-        )
+    def label_of(self, result: MetricResult) -> str:
+        """With its task, if the name alone could be taken for another metric."""
+        name = result.metric.name
+        is_alone = sum(each.metric.name == name for each in self.own_side.results) == 1
+        return name if is_alone else f"{result.task.name} › {name}"
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"group": self.group, "a": self.a.version, "b": self.b.version}
+
+    @property
+    def url(self) -> str:
+        return self.frame.url("group", **self.parameters)
+
+    def cases_url(self, cell: str, own: MetricResult | None = None) -> str:
+        return self.frame.cases_url(**self.parameters, cell=cell, metric=own and own.metric)
 
 
 def chosen_group(frame: Frame, area: str, module: str) -> Group:

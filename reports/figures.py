@@ -34,6 +34,15 @@ def score(value: float | None, limit: Decimal | None = None) -> str:
     return UNKNOWN if value is None else rounded(Fraction(repr(value)), 2, [limit])
 
 
+def signed(difference: Decimal) -> str:
+    text = rounded(Fraction(difference), 2, [0])
+    return f"+{text}" if difference > 0 else text.replace("-", "−")
+
+
+def interval(bounds: tuple[float, float], limit: Decimal | None = None) -> str:
+    return f"{percent(bounds[0], limit).removesuffix('%')}–{percent(bounds[1], limit)}"
+
+
 def limit(value: Decimal | None) -> str:
     return UNKNOWN if value is None else f"{value.normalize():f}"
 

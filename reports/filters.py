@@ -6,18 +6,19 @@ To add one, write such a function and list it in `FILTERS`.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import reduce
-from operator import or_
 
 from django.db.models import Q
 from django.http import Http404, QueryDict
 from django.utils.translation import gettext_lazy
 
 from reports.breakdowns.filters import by_cluster, by_metadata
+from reports.cells import by_cell
 from reports.comparison import chosen_group
+from reports.confusion import by_square
 from reports.frame import Frame, chosen
 from reports.models import MetricResult
-from reports.selection import Filter
+from reports.search import by_text
+from reports.selection import Filter, any_of
 from reports.standing import Group
 
 OUTCOMES = {
@@ -26,10 +27,6 @@ OUTCOMES = {
     "errors": gettext_lazy("Errors"),
     "scored": gettext_lazy("Scored"),
 }
-
-
-def any_of(conditions: Sequence[Q]) -> Q:
-    return reduce(or_, conditions) if conditions else Q(pk__in=[])
 
 
 def has_outcome(outcome: str, results: Sequence[MetricResult]) -> Q:
@@ -57,7 +54,11 @@ def by_version(frame: Frame, query: QueryDict) -> Filter | None:
     if not (value := query.get("version")):
         return None
     version = chosen(value, (each.version for each in frame.results))
-    return Filter(version.name, ("version",), keeps=lambda result: result.version == version)
+    return Filter(
+        version.name,
+        ("version", "expected", "predicted"),
+        keeps=lambda result: result.version == version,
+    )
 
 
 def by_sub_group(frame: Frame, query: QueryDict) -> Filter | None:
@@ -104,6 +105,9 @@ FILTERS: list[Callable[[Frame, QueryDict], Filter | None]] = [
     by_task,
     by_metric,
     by_outcome,
+    by_cell,
+    by_square,
+    by_text,
     by_cluster,
     by_metadata,
 ]

@@ -18,7 +18,7 @@ from reports import sentences
 from reports.compare import Cells
 from reports.models import MetricResult, Report, Revision
 from reports.standing import Group, GroupStanding, VersionStanding, results_of, standings
-from runs.models import Run
+from runs.models import Run, RunVersion
 
 may_read = permission_required("reports.view_report", raise_exception=True)
 SWITCHER_RUNS = 15
@@ -36,6 +36,23 @@ def chosen(value: str, choices: Iterable[Choice], key: str = "pk") -> Choice:
         if str(getattr(choice, key)) == value:
             return choice
     raise Http404
+
+
+def _url(name: str, run_id: int, /, *arguments: str, **parameters: Any) -> str:
+    """Objects stand for their ids, and a `group` or a `result` for its two parts."""
+    if group := parameters.pop("group", None):
+        parameters = {"area": group.area, "module": group.module} | parameters
+    if result := parameters.pop("result", None):
+        parameters = {"version": result.version, "metric": result.metric} | parameters
+    if name == "group" and not arguments:
+        arguments = (parameters.pop("area"),)
+    query = {
+        key: value.pk if isinstance(value, Model) else value
+        for key, value in parameters.items()
+        if value not in (None, "")
+    }
+    path = reverse(f"reports:{name}", args=[run_id, *arguments])
+    return f"{path}?{urlencode(query)}" if query else path
 
 
 @dataclass
@@ -97,25 +114,16 @@ class Frame:
         return self.has_cases and completed and not self.report.is_behind
 
     def url(self, name: str, *arguments: str, **parameters: Any) -> str:
-        """A page of this revision. Objects stand for their ids, and a `Group` for its two parts."""
-        if group := parameters.pop("group", None):
-            parameters = {"area": group.area, "module": group.module} | parameters
-        if result := parameters.pop("result", None):
-            parameters = {"version": result.version, "metric": result.metric} | parameters
-        if name == "group" and not arguments:
-            arguments = (parameters.pop("area"),)
-        if not self.revision.is_latest:
-            parameters["revision"] = self.revision.number
-        query = {
-            key: value.pk if isinstance(value, Model) else value
-            for key, value in parameters.items()
-            if value not in (None, "")
-        }
-        path = reverse(f"reports:{name}", args=[self.run.pk, *arguments])
-        return f"{path}?{urlencode(query)}" if query else path
+        """A page of this revision."""
+        number = None if self.revision.is_latest else self.revision.number
+        return _url(name, self.run.pk, *arguments, **parameters, revision=number)
 
     def cases_url(self, **parameters: Any) -> str:
         """The Filtered result, or nothing if this revision has none."""
+        result = parameters.get("result")
+        version = result.version if result else parameters.get("version")
+        if isinstance(version, RunVersion) and version.run_id != self.run.pk:
+            return _url("cases", version.run_id, **parameters)
         return self.url("cases", **parameters) if self.has_cases else ""
 
     def render(self, request: HttpRequest, template: str, tab: str, **context: Any) -> HttpResponse:

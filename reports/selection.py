@@ -3,8 +3,9 @@
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain
+from operator import or_
 from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
@@ -26,6 +27,10 @@ SORTS: dict[str, tuple[Any, tuple[Any, ...]]] = {
     ),
     "row": (_("By row"), ("row_id", "scoring_id")),
 }
+
+
+def any_of(conditions: Sequence[Q]) -> Q:
+    return reduce(or_, conditions) if conditions else Q(pk__in=[])
 
 
 @dataclass(frozen=True)

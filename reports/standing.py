@@ -53,6 +53,12 @@ class GroupStanding:
         """Pooled over metrics, and so for reference only."""
         return sum((each.counts for each in self.results), Counts())
 
+    @property
+    def common_limit(self) -> Decimal | None:
+        """If there is one, a reader will hold the pooled rate against it."""
+        limits = {each.metric.max_failure_rate for each in self.results}
+        return limits.pop() if len(limits) == 1 else None
+
     def _with(self, verdict: MetricVerdict) -> list[MetricResult]:
         return [each for each in self.results if each.verdict == verdict]
 

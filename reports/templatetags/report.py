@@ -8,17 +8,23 @@ from django.template import Context
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from reports import figures, sentences
-from reports.models import Revision
+from reports import chance, confusion, figures, sentences
+from reports.comparison import Comparison
+from reports.models import MetricResult, Revision
 from runs.models import Run, RunVersion
 
 register = template.Library()
 register.filter("percent", figures.percent)
 register.filter("score", figures.score)
+register.filter("signed", figures.signed)
+register.filter("interval", figures.interval)
 register.filter("limit", figures.limit)
 register.filter("p_value", figures.p_value)
 register.filter("version_sentence", sentences.version_sentence)
 register.filter("group_reason", sentences.group_reason)
+register.filter("confusion_labels", confusion.labels_of)
+register.filter("confusion_lines", confusion.lines_of)
+register.filter("chance_sentence", chance.chance_sentence)
 
 VERSION_COLOURS = 10
 VERDICT_LABELS = {
@@ -78,3 +84,20 @@ def nearby_pages(page: Page[Any]) -> list[Any]:
 @register.filter
 def caveats(revision: Revision, run: Run) -> list[str]:
     return sentences.caveats(run, revision.is_partial)
+
+
+@register.simple_tag
+def bar_style(result: MetricResult, ranking: list[tuple[int, MetricResult]] | None = None) -> str:
+    """Places on a scale that holds the limit and every rival's interval."""
+    limit = float(result.metric.max_failure_rate) / 100
+    rivals = [each for _rank, each in ranking] if ranking else [result]
+    highest = max(limit, *(each.counts.interval[1] for each in rivals if each.counts.interval))
+    scale = min(1.0, highest * 1.15)
+    low, high = result.counts.interval or (0, 0)
+    places = {"rate": result.incorrect / result.scored, "limit": limit, "low": low, "high": high}
+    return "; ".join(f"--{name}: {share / scale:.2%}" for name, share in places.items())
+
+
+@register.filter
+def side_name(result: MetricResult, comparison: Comparison) -> str:
+    return comparison.name_of(result.version)
