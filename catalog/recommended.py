@@ -71,20 +71,24 @@ def set_up(application: Application, user: Any = None) -> Criteria:
     for name, judges in awaited.items():
         specs = [spec.model_dump(mode="json", exclude_none=True) for spec in judges]
         criteria.tasks.filter(name=name).update(awaited_metrics=specs)
-    if judge := _first_of_kinds(EvaluationModel.objects.all(), [EvaluationModel.Kind.GENERATIVE]):
-        _add_awaited(criteria.tasks.all(), judge, user)
+    if judge := default_judge():
+        add_awaited(criteria.tasks.all(), judge, user)
     return criteria
 
 
-@transaction.atomic
+def default_judge() -> EvaluationModel | None:
+    return first_of_kinds(EvaluationModel.objects.all(), [EvaluationModel.Kind.GENERATIVE])
+
+
 def add_template_judges(model: EvaluationModel, user: Any = None) -> list[Metric]:
     """Give template tasks their judge metrics, once, if `model` can judge."""
-    if not _first_of_kinds([model], [EvaluationModel.Kind.GENERATIVE]):
+    if not first_of_kinds([model], [EvaluationModel.Kind.GENERATIVE]):
         return []
-    return _add_awaited(Task.objects.exclude(awaited_metrics=[]), model, user)
+    return add_awaited(Task.objects.exclude(awaited_metrics=[]), model, user)
 
 
-def _add_awaited(tasks: Iterable[Task], model: EvaluationModel, user: Any) -> list[Metric]:
+@transaction.atomic
+def add_awaited(tasks: Iterable[Task], model: EvaluationModel, user: Any) -> list[Metric]:
     added = []
     for task in tasks:
         for stored in task.awaited_metrics:
@@ -101,7 +105,7 @@ def next_position(siblings: Any) -> int:
     return max(siblings.values_list("position", flat=True), default=-1) + 1
 
 
-def _first_of_kinds(
+def first_of_kinds(
     models: Iterable[EvaluationModel], kinds: Collection[str]
 ) -> EvaluationModel | None:
     """The oldest. A rule-based stand-in is never chosen for the user."""
@@ -147,7 +151,7 @@ def _metric(kind: str, application: Application, models: Collection[EvaluationMo
     if kind == "tone" and application.domain:
         tone = _("Polite, clear and professional, as customers expect in this field: %(domain)s.")
         options["tone"] = tone % {"domain": application.domain}
-    model = _first_of_kinds(models, KINDS[kind].model_kinds)
+    model = first_of_kinds(models, KINDS[kind].model_kinds)
     return Metric(kind=kind, name=_(KINDS[kind].label), options=options, model=model)
 
 

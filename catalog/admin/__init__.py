@@ -1,7 +1,8 @@
-from catalog.admin import (  # noqa: F401  # noqa: F401
+from catalog.admin import (  # noqa: F401
     applications,
     benchmarks,
     changes,
+    criteria,
     evaluation_models,
     output_files,
     versions,

@@ -7,7 +7,22 @@ from catalog.suite.loading import LoadedSuite, apply_suite, load_suite, preview_
 from catalog.suite.reading import read_suite
 from catalog.suite.schema import Suite
 
+# Codenames in the catalog. A suite holds objects of all these models, so it takes all of them.
+_MODELS = (
+    "application",
+    "criteria",
+    "task",
+    "metric",
+    "benchmarkset",
+    "version",
+    "evaluationmodel",
+)
+EXPORT_PERMISSIONS = [f"view_{model}" for model in _MODELS]
+IMPORT_PERMISSIONS = [f"{action}_{model}" for model in _MODELS for action in ("add", "change")]
+
 __all__ = [
+    "EXPORT_PERMISSIONS",
+    "IMPORT_PERMISSIONS",
     "LoadedSuite",
     "Suite",
     "SuiteChange",

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from catalog.clients.application import Connection, compile_request
+from catalog.clients.application import Connection
 from catalog.clients.paths import compile_path
 from catalog.clients.template import placeholders
 from catalog.metrics import KINDS
@@ -117,12 +117,22 @@ def _check_headers(spec: VersionSpec, secret: dict[str, str]) -> None:
 
 
 def _check_templates(version: Version) -> None:
+    # Imported here because the admin imports this package.
+    from catalog.admin.template_checks import check_body, check_placeholders, check_url_template
+
     for key, path in version.outputs.items():
         with at(f"outputs.{key}"):
             compile_path(path)
-    if version.url:
-        with at("url"):
-            compile_request(version.connection, {})
+    for key, text, check in (
+        ("url", version.url, check_url_template),
+        ("body", version.body, check_body),
+        ("system_prompt", version.system_prompt, check_placeholders),
+        ("message_template", version.message_template, check_placeholders),
+        *((f"headers.{name}", text, check_placeholders) for name, text in version.headers.items()),
+    ):
+        with at(key):
+            if text:
+                check(text)
 
 
 def _same_json(first: str, second: str) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from catalog.clients.errors import CallError
+from django.core.exceptions import ValidationError
+
 from catalog.clients.paths import PathError
 from catalog.imports import ImportRefused
 from catalog.metrics import OptionsError
@@ -19,6 +20,8 @@ def at(place: str) -> Iterator[None]:
     """Put `place` before the message of whatever is refused inside."""
     try:
         yield
-    except (SuiteError, OptionsError, PathError, CallError, TableError, ImportRefused) as error:
+    except ValidationError as error:
+        raise SuiteError(f"{place}: {error.messages[0]}") from None
+    except (SuiteError, OptionsError, PathError, TableError, ImportRefused) as error:
         message = str(error)
         raise SuiteError(message if message.startswith(place) else f"{place}: {message}") from None

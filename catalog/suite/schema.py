@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from catalog.metrics.options import not_blank
+from catalog.text import storable_json
 
 SUITE_FILE = "suite.toml"
 
@@ -36,12 +37,14 @@ def _json_value(value: Any) -> Any:
     try:
         parsed = json.loads(value) if isinstance(value, str) else as_json(value)
         json.dumps(parsed, allow_nan=False)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ValueError(_("This is not valid JSON: %(cause)s") % {"cause": error}) from None
-    return parsed
+    return storable_json(parsed)
 
 
 def _json_text(value: Any) -> str:
+    if value == "":
+        return value
     parsed = _json_value(value)
     return value if isinstance(value, str) else json.dumps(parsed, ensure_ascii=False, indent=2)
 

@@ -4,9 +4,9 @@ from catalog import recommended
 from catalog.models import Application, EvaluationModel, Metric
 from runs.choices import Choices, select
 from tests import factories
+from tests.criteria.pages import NOWHERE, url
 
 pytestmark = pytest.mark.django_db
-NOWHERE = "http://127.0.0.1:9"
 
 
 def new_criteria(language="en"):
@@ -42,6 +42,14 @@ def test_an_application_made_after_a_model_has_judge_metrics_at_once():
     judge = factories.model(NOWHERE)
     new_criteria()
     assert Metric.objects.filter(model=judge).count() == 4
+
+
+def test_the_tree_offers_a_judge_that_was_not_registered_in_the_admin(operator):
+    criteria, judge = new_criteria(), factories.model(NOWHERE)
+    address = url("criteria_judges", criteria)
+    assert address in operator.get(url("criteria_change", criteria)).text
+    assert address not in operator.post(address, follow=True).text
+    assert judge.metrics.count() == 4
 
 
 ANSWERED = ["query", "expected_response"]
