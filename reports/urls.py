@@ -1,6 +1,6 @@
 from django.urls import path
 
-from reports.views import cases, group, overview
+from reports.views import analysis, cases, group, overview
 
 app_name = "reports"
 urlpatterns = [
@@ -15,4 +15,6 @@ urlpatterns = [
     path("reports/<int:run_id>/revisions/", overview.revisions, name="revisions"),
     path("reports/<int:run_id>/state/", overview.state, name="state"),
     path("reports/<int:run_id>/retry/", overview.retry, name="retry"),
+    path("reports/<int:run_id>/analysis/<int:job_id>/", analysis.state, name="analysis_state"),
+    path("reports/<int:run_id>/analysis/retry/", analysis.retry, name="analysis_retry"),
 ]

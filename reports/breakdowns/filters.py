@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.db.models import BooleanField, Exists, Func, OuterRef, Q
-from django.http import Http404, QueryDict
+from django.http import QueryDict
 
 from catalog.models import RowMetadata
 from catalog.text import storable
-from reports.frame import Frame
+from reports.frame import Frame, chosen
 from reports.models import Cluster, Clustering
 from reports.selection import Filter
 
@@ -53,8 +53,7 @@ def by_cluster(frame: Frame, query: QueryDict) -> Filter | None:
     if not (number := query.get("cluster")):
         return None
     clusters = Cluster.objects.filter(clustering__report=frame.report).select_related("clustering")
-    if not (number.isdecimal() and (cluster := clusters.filter(pk=int(number)).first())):
-        raise Http404
+    cluster = chosen(number, clusters)
     if cluster.clustering.subject == Clustering.Subject.QUERIES:
         condition = Q(row__in=cluster.members.values("row"))
     else:

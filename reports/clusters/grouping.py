@@ -81,6 +81,7 @@ class Grouping:
         self.labels = np.zeros(len(sample), int)
         if len(sample) > 1:
             self.labels = self._label_sample(embeddings, resolution, most, seed)
+        self.has_placed_others = False
         self._known = dict(zip(map(" ".join, sample_words), self.labels.tolist(), strict=True))
 
     @property
@@ -110,7 +111,8 @@ class Grouping:
         """Each text's cluster. One outside the sample goes to the cluster worded most like it."""
         forms = {text: _form(text) for text in set(texts)}
         labels = dict(self._known)
-        if self.count and (new := list(set(forms.values()) - labels.keys())):
+        if self.count and (new := list(set(forms.values()) - labels.keys() - {""})):
+            self.has_placed_others = True
             likeness = self._wording.vectors([form.split() for form in new]) @ self._centres
             labels.update(zip(new, (likeness.argmax(axis=1) - 1).tolist(), strict=True))
         return [labels.get(forms[text], UNPLACED) for text in texts]

@@ -14,7 +14,7 @@ from catalog.models import Job
 from catalog.secrets import SecretError
 from reports.clusters import texts
 from reports.clusters.embedding import embedding_model, embeddings
-from reports.clusters.grouping import MAX_DRAWN, SAMPLE_SIZE, UNPLACED, Grouping, sample_of
+from reports.clusters.grouping import UNPLACED, Grouping, sample_of
 from reports.clusters.keywords import keywords
 from reports.clusters.words import shortened
 from reports.models import Cluster, Clustering, ClusterMember
@@ -46,8 +46,6 @@ def make_clusters(job: Job, scope: Scope) -> None:
 
 def _make(job: Job, clustering: Clustering, scope: Scope, read: Reader) -> None:
     sample = sample_of(each.text for each in read(scope))
-    if len(sample) == SAMPLE_SIZE or clustering.size > MAX_DRAWN:
-        clustering.sample_size = sample.total()
     grouping = Grouping(sample, _embeddings(clustering, sample))
     clustering.save()
     cluster_ids = _store_clusters(clustering, grouping)
@@ -63,7 +61,8 @@ def _make(job: Job, clustering: Clustering, scope: Scope, read: Reader) -> None:
             report_progress(job, done / clustering.size)
             bulk.insert(ClusterMember, "cluster_id row_id scoring_id", members)
     clustering.is_complete = True
-    clustering.save(update_fields=["is_complete"])
+    clustering.sample_size = len(sample) if grouping.has_placed_others else None
+    clustering.save(update_fields=["is_complete", "sample_size"])
 
 
 def _embeddings(clustering: Clustering, sample: Counter[str]) -> np.ndarray | None:

@@ -20,9 +20,9 @@ from catalog.secrets import SecretError
 from reports.clusters.prompt import naming_request, read_namings
 from reports.clusters.spending import affordable_calls, charge_to, most_tokens_in
 from reports.models import Analysis, Cluster, Clustering, Report
+from reports.models.clusters import MAX_NAMING_CALLS
 from runs.models import Run, RunModel
 
-MAX_CALLS = 50
 CLUSTERS_PER_CALL = 15
 # On average. A judge that is down then leaves calls for a later try.
 CALLS_PER_REQUEST = 3
@@ -96,14 +96,16 @@ def _reserve(report: Report, model: EvaluationModel, requests: list[JudgeRequest
     affordable = affordable_calls(report.run, model, _largest_call(model, requests))
     with transaction.atomic():
         analysis = Analysis.objects.select_for_update().get(report=report)
-        left = MAX_CALLS - analysis.naming_calls
+        left = MAX_NAMING_CALLS - analysis.naming_calls
         calls = min(wanted, affordable, left)
         analysis.naming_calls += calls
         analysis.save(update_fields=["naming_calls"])
     if calls == affordable:
         return _Ration(calls, _("More calls could pass the run's spending cap."))
     if calls == left:
-        return _Ration(calls, _("The report has used its %(count)s calls.") % {"count": MAX_CALLS})
+        return _Ration(
+            calls, _("The report has used its %(count)s calls.") % {"count": MAX_NAMING_CALLS}
+        )
     return _Ration(calls, _("The judge gave no usable reply in several tries."))
 
 

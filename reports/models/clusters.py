@@ -8,6 +8,8 @@ from catalog.models.fields import json_field
 from reports.models.report import Report
 from runs.models import Scoring
 
+MAX_NAMING_CALLS = 50
+
 
 class Analysis(models.Model):
     """The making of a report's clusters."""
@@ -73,6 +75,10 @@ class Cluster(models.Model):
         if not self.examples:
             return _("Other")
         return self.name or " · ".join(self.keywords) or self.examples[0][:40]
+
+    @property
+    def caption(self) -> str:
+        return self.description or "".join(f"“{text}”" for text in self.examples[:1])
 
 
 class ClusterMember(models.Model):
