@@ -149,8 +149,8 @@ class VersionUsage(Usage):
         return {measure.value: self.per_row(measure) for measure in Measure}
 
     @property
-    def median_latency(self) -> Figure:
-        return self.per_row(Measure.TIME, "median")
+    def latencies(self) -> list[Figure]:
+        return [self.per_row(Measure.TIME, name) for name in ("mean", "median", "p95")]
 
     @property
     def p95_latency(self) -> Figure:

@@ -48,6 +48,10 @@ def source_of(called: Called) -> Any:
     return called.source
 
 
+def still_running() -> str:
+    return _("Usage settings can be saved once the run has ended or stopped.")
+
+
 @transaction.atomic
 def save_settings(run: Run, wanted: Sequence[tuple[Called, Mapping[str, Any]]], user: Any) -> bool:
     """Whether anything changed. Raises `RunError` or `ValidationError`, and then stores nothing."""
@@ -55,7 +59,7 @@ def save_settings(run: Run, wanted: Sequence[tuple[Called, Mapping[str, Any]]], 
         raise PermissionDenied
     run = locked(run.pk) or run
     if not is_at_rest(run):
-        raise RunError(_("Usage settings can be saved once the run has ended or stopped."))
+        raise RunError(still_running())
     changed = [_save(run, called, values, user) for called, values in wanted]
     if not any(changed):
         return False

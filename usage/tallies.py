@@ -63,7 +63,7 @@ def month_since(start: datetime) -> Case | Value:
     return Case(*earlier, default=Value(last), output_field=DateField()) if earlier else Value(last)
 
 
-def _grouped(calls: QuerySet[Any], keys: Iterable[str], **more: Any) -> Iterator[tuple[Any, Tally]]:
+def _grouped(calls: QuerySet[Any], keys: Iterable[str], more: Any) -> Iterator[tuple[Any, Tally]]:
     sums = {kind: Sum(f"{kind}_tokens", default=0) for kind in Tokens._fields}
     for group in calls.values(*keys).annotate(**sums, **more).order_by():
         counts = {field: int(group.pop(field, 0)) for field in Tally._fields}
@@ -86,7 +86,7 @@ def tally_run(run: Run) -> dict[RunTally, Tally]:
     }
     found = defaultdict(list)
     for group, tally in _grouped(
-        calls.filter(fetch__run=run), ["fetch__version", "model", "month"], **counts
+        calls.filter(fetch__run=run), ["fetch__version", "model", "month"], counts
     ):
         version_id = None if group["model"] else group["fetch__version"]
         found[RunTally(version_id, group["model"], group["month"])].append(tally)
@@ -96,7 +96,7 @@ def tally_run(run: Run) -> dict[RunTally, Tally]:
 def tally_paid_calls(calls: QuerySet[Any], *keys: str) -> Iterator[tuple[Any, Prices, Tally]]:
     """Calls outside the engine, by `keys` and by the prices of their day."""
     price_fields = [f"{kind}_price" for kind in Prices._fields]
-    for group, tally in _grouped(calls, [*keys, *price_fields], **_answered(Q())):
+    for group, tally in _grouped(calls, [*keys, *price_fields], _answered(Q())):
         prices = Prices(*map(group.pop, price_fields))
         if prices.output is None and not tally.output:
             prices = prices._replace(output=Decimal(0))  # An embedding model needs none.

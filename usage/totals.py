@@ -9,7 +9,7 @@ from runs.control import work_done
 from runs.models import Run, RunVersion
 from runs.spending import token_sums
 from usage import jobs, summary
-from usage.figures import Figure, Usage, VersionUsage, totals
+from usage.figures import Figure, Gap, Usage, VersionUsage, totals
 from usage.models import Recount, Summary
 from usage.repricing import SMALL_RUN
 from usage.rows import answered_calls
@@ -46,6 +46,11 @@ class RunUsage:
     @property
     def model_totals(self) -> dict[str, Figure]:
         return totals(self.models, self.run.currency)
+
+    @property
+    def needs_setup(self) -> bool:
+        mendable = (Gap.SETUP, Gap.PRICES, Gap.MISFIT)
+        return any(each.cost.gap in mendable for each in [*self.versions, *self.models])
 
     def of(self, version_id: int) -> VersionUsage | None:
         return next((each for each in self.versions if each.version.pk == version_id), None)
