@@ -16,12 +16,7 @@ from catalog.imports.uploads import name_taken
 from catalog.models import Application, BenchmarkSet, Upload, Version
 from catalog.tabular import MAX_FILE_BYTES
 
-ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp949": _("CP949 (Korean Windows)"),
-    "cp1252": _("cp1252 (Western Windows)"),
-}
+ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "cp949": "CP949", "cp1252": "cp1252"}
 _LIMIT = {"limit": MAX_FILE_BYTES // 2**20}
 
 
@@ -182,7 +177,7 @@ def _automatic(found: object) -> tuple[str, str]:
 
 
 def encoding_name(codec: str | None) -> str:
-    return next((str(name) for key, name in ENCODINGS.items() if key in (codec or "")), "")
+    return next((name for key, name in ENCODINGS.items() if key in (codec or "")), "")
 
 
 def default_version_name(file_name: str) -> str:

@@ -68,7 +68,7 @@ class Writer:
             rows.filter(added_in__gt=revision),
             StagedMetadata.objects.filter(benchmark_set=set_id),
             UploadedOutput.objects.filter(file=self.lease.output_file_id or 0),
-            OutputFile.objects.filter(pk=self.lease.output_file_id),
+            OutputFile.objects.filter(pk=self.lease.output_file_id or 0),
         ):
             self.in_steps(unpublished, lambda some: some.delete())
         removed = rows.filter(removed_in__gt=revision)

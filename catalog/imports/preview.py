@@ -13,7 +13,7 @@ from catalog.imports.uploads import check_plan, plan, source_of, target_of
 from catalog.models import BenchmarkSet, Upload
 from catalog.tabular import Table
 
-SHOWN_ROWS = 8
+SHOWN_ROWS = 5
 
 
 @dataclass

@@ -114,7 +114,7 @@ def name_taken(name: str) -> ImportRefused:
 
 def remove_empty_set(upload: Upload) -> None:
     """The one that was made for an import which did not happen."""
-    if upload.new_set_name:
+    if upload.new_set_name and upload.benchmark_set_id:
         BenchmarkSet.objects.filter(pk=upload.benchmark_set_id, revision=0, tasks=None).delete()
         upload.benchmark_set = None
 

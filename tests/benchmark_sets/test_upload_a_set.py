@@ -164,4 +164,7 @@ def test_in_a_browser_from_an_oversized_file_to_a_background_import(page, criter
     page.get_by_role("alert").wait_for(state="detached")
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_text("8,000 rows were imported").wait_for(timeout=90_000)
-    assert BenchmarkSet.objects.get().roles == {"문의 내용": "input", "지역": "metadata"}
+    assert BenchmarkSet.objects.get(name="large").roles == {
+        "문의 내용": "input",
+        "지역": "metadata",
+    }

@@ -1,10 +1,14 @@
 // A file over the limit is refused here, before minutes are spent sending it.
-document.addEventListener("change", ({ target }) => {
-  if (!target.matches("[data-max-bytes]")) return;
-  const tooLarge = target.files[0]?.size > Number(target.dataset.maxBytes);
-  target.setCustomValidity(tooLarge ? target.dataset.tooLarge : "");
-  if (tooLarge) target.reportValidity();
-});
+function checkSize(event) {
+  const input = event.target;
+  if (!input.matches("[data-max-bytes]")) return;
+  // The admin theme would write the file's name into the nearest text field.
+  event.stopPropagation();
+  const tooLarge = input.files[0]?.size > Number(input.dataset.maxBytes);
+  input.setCustomValidity(tooLarge ? input.dataset.tooLarge : "");
+  if (tooLarge) input.reportValidity();
+}
+document.addEventListener("change", checkSize, { capture: true });
 
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
