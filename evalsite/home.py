@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from django.db.models import F, OuterRef, Subquery, Sum
+from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest
-from django.utils.translation import gettext_lazy as _
 
 from catalog.admin.checklist import checklist, with_progress
 from catalog.models import Application, EvaluationModel, Job, Worker
 from reports.models import Report
 from reports.sentences import caveats
+from reports.templatetags.report import VERDICT_LABELS
 from runs.models import Run
+from runs.progress import RunProgress, progress_of
 
 MAX_RUNS = 10
-VERDICTS = {"pass": _("Pass"), "fail": _("Fail"), "inconclusive": _("Inconclusive")}
 
 
 def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def home_context(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any
 
 def _applications() -> list[dict[str, Any]]:
     built = Report.objects.filter(run__application=OuterRef("pk"), latest__isnull=False)
-    latest = Subquery(built.order_by("-run").values("pk")[:1])
+    latest = Subquery(built.order_by("-run_id").values("pk")[:1])
     applications: Any = with_progress(Application.objects.annotate(report_id=latest))
     reports = Report.objects.select_related("run", "latest").in_bulk(
         [each.report_id for each in applications if each.report_id]
@@ -48,15 +48,12 @@ def _verdicts(report: Report | None) -> dict[str, Any]:
     return {
         "run": report.run,
         "verdicts": [
-            each | {"label": VERDICTS[each["verdict"]]} for each in report.latest.verdicts
+            each | {"label": VERDICT_LABELS[each["verdict"]]} for each in report.latest.verdicts
         ],
         "caveats": caveats(report.run, report.latest.is_partial),
     }
 
 
-def _runs_in_progress() -> Any:
+def _runs_in_progress() -> list[RunProgress]:
     runs = Run.objects.filter(state__in=[*Run.ACTIVE, Run.State.PAUSED])
-    return runs.annotate(
-        rows=Sum("fetches__task__row_count"),
-        rows_done=Sum(F("fetches__fetched") + F("fetches__errors")),
-    ).order_by("-pk")[:MAX_RUNS]
+    return progress_of(list(runs[:MAX_RUNS]))

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 
@@ -67,10 +67,7 @@ def _is_current(request: HttpRequest, entry: Entry, link: str) -> bool:
 def _item(request: HttpRequest, entry: Entry) -> dict[str, Any] | None:
     if entry.permission and not request.user.has_perm(entry.permission):
         return None
-    try:
-        link = reverse(entry.url_name)
-    except NoReverseMatch:
-        return None
+    link = reverse(entry.url_name)
     active = _is_current(request, entry, link)
     return {"title": entry.title, "icon": entry.icon, "link": link, "active": active}
 

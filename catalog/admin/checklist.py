@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
-from django.urls import NoReverseMatch, reverse
-from django.utils.http import urlencode
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from catalog.models import Application, BenchmarkSet, Criteria, OutputFile, Task, Version
@@ -102,7 +101,4 @@ def _connect(application: Application) -> Step:
 
 def _link(url_name: str, **query: int | None) -> str:
     given = {name: value for name, value in query.items() if value}
-    try:
-        return f"{reverse(f'admin:{url_name}')}?{urlencode(given)}"
-    except NoReverseMatch:
-        return ""
+    return reverse(f"admin:{url_name}", query=given)

@@ -48,14 +48,11 @@ class EndpointForm(forms.ModelForm):
                 self.stored = secrets.decrypt(token)
             except secrets.SecretError:
                 self.is_unreadable = True
+        self.has_api_key = bool(token) and self.has("api_key", self.stored_kind)
         if self.has_api_key:
             self.fields["api_key"].widget.attrs["placeholder"] = STORED_HINT
         if self.data.get("api_key"):
             self.fields["api_key"].help_text = _("Enter the secret again: pages never show it.")
-
-    @property
-    def has_api_key(self) -> bool:
-        return bool(self.instance.encrypted_secrets) and self.has("api_key", self.stored_kind)
 
     def has(self, field: str, kind: str) -> bool:
         return kind in self.KINDS_OF.get(field, (kind,))
@@ -149,7 +146,10 @@ class VersionForm(EndpointForm):
 
     class Meta:
         help_texts = {
-            "body": _("{{query}} is replaced by each row's question. Any input column works so."),
+            "body": _(
+                "{{query}} is replaced by each row's question."
+                " Name any other input column in the same way."
+            ),
             "stream": _("Ask for server-sent events. A reply labelled as such is read anyway."),
             "message_template": _("The user's message. {{query}} is replaced by the question."),
         }

@@ -23,7 +23,7 @@ from catalog.metrics import ScoreError
 from catalog.models.pricing import PRICE_FIELDS, may_change_prices
 from catalog.secrets import SecretError
 
-LIMITS = (_("Limits"), {"fields": [LIMIT_FIELDS], "classes": ["collapse"]})
+LIMITS = (_("Call limits"), {"fields": [LIMIT_FIELDS], "classes": ["collapse"]})
 BASE_URLS = {
     "OpenAI": "https://api.openai.com/v1",
     "Azure OpenAI": "https://RESOURCE.openai.azure.com/openai/v1",
@@ -36,7 +36,7 @@ BASE_URLS = {
 
 def readiness_badge(problem: str) -> str:
     if not problem:
-        return format_html('<span class="es-badge es-good">{}</span>', _("Ready"))
+        return format_html('<span class="es-badge es-good">{}</span>', _("Can be run"))
     return format_html('<span class="es-badge es-warning">{}</span> {}', _("Not ready"), problem)
 
 

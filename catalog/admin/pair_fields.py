@@ -124,10 +124,13 @@ class HeadersField(PairsField):
     def identity(self, name: str) -> str:
         return name.lower()
 
+    def bound_data(self, data: list[Pair], initial: Any) -> list[Pair]:
+        # A refused name may be a whole pasted header, key and all.
+        return [pair._replace(name=pair.name.partition(":")[0]) for pair in data]
+
     def read(self, pairs: list[Pair]) -> list[Pair]:
         for pair in pairs:
             if not _HEADER_NAME.fullmatch(pair.name):
-                # The name is not repeated: it may be a whole pasted header, key and all.
                 raise ValidationError(
                     _("A header's name has only letters, digits and hyphens, as in X-API-Key.")
                 )
@@ -168,6 +171,9 @@ class ParametersField(PairsField):
         add_label=_("Add a parameter"),
         suggestions=(*_NUMERIC_PARAMETERS, "reasoning_effort"),
     )
+
+    def bound_data(self, data: list[Pair], initial: Any) -> list[Pair]:
+        return [Pair(pair.name) if is_key(pair.name, pair.value) else pair for pair in data]
 
     def written(self, value: Any) -> str:
         is_plain = isinstance(value, str) and value.isprintable() and value == value.strip()
