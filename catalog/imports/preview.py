@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import chain
 
+from django.utils.translation import gettext as _
+
 from catalog.imports.draft import refuse_present
 from catalog.imports.errors import ImportRefused
 from catalog.imports.join import join_for, output_roles
@@ -10,6 +12,7 @@ from catalog.imports.needs import Needs
 from catalog.imports.roles import KEPT, Roles, id_index
 from catalog.imports.source import Entry, Source, batches, entries, no_rows, refuse_repeats
 from catalog.imports.uploads import check_plan, plan, source_of, target_of
+from catalog.keys import Role
 from catalog.models import BenchmarkSet, Upload
 from catalog.tabular import Table
 
@@ -53,12 +56,22 @@ def _look_at_rows(
     found.roles = rows.roles
     start = _read_start(found, rows.source, table, rows.first_number)
     found.warnings = [lack.message for lack in check_plan(upload, rows, needs)]
+    found.warnings += _blank_inputs(rows.roles, start)
     if rows.replaces:
         kept = benchmark_set.columns_with(*KEPT)
         found.lost_columns = [name for name in kept if rows.roles.get(name) not in KEPT]
         return
     with rows.source.locating_repeats(id_index(rows.roles)):
         refuse_present(benchmark_set, [key for key, _cells in start])
+
+
+def _blank_inputs(roles: Roles, start: list[Entry]) -> list[str]:
+    """Such as a line of totals, or a note below the table."""
+    inputs = [at for at, role in enumerate(roles.values()) if role == Role.INPUT]
+    blank = (key for key, cells in start if not any(cells[at].strip() for at in inputs))
+    if inputs and (key := next(blank, None)):
+        return [_("Some rows have no input, the first with the id “%(id)s”.") % {"id": key}]
+    return []
 
 
 def _look_at_outputs(

@@ -88,6 +88,11 @@ def test_a_column_that_a_version_sends_is_warned_about_in_a_new_set(operator, cr
     assert found.refusal == ""
 
 
+def test_a_row_with_no_input_is_warned_about(operator, criteria):
+    preview = send_new(operator, criteria, "query,points\nq1,2\nq2,3\n,5\n")
+    assert "no input, the first with the id “3”" in operator.get(preview).text
+
+
 def test_a_second_click_does_not_append_twice(operator, empty_set):
     preview = send(operator, url("benchmarkset_upload", empty_set.pk), FAQ)
     confirm(operator, preview)
