@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Prefetch, prefetch_related_object
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from catalog.metrics import KINDS
 from catalog.models import Version
 from runs.models import Fetch, Run, RunTask, Scoring, Slice
 
@@ -39,6 +40,11 @@ class MetricProgress:
     @property
     def done(self) -> int:
         return self.scoring.scored + self.scoring.errors
+
+    @property
+    def is_statistical(self) -> bool:
+        """Its mean is the share of right labels, which is not the F1 that it may be named after."""
+        return KINDS[self.scoring.metric.kind].set_value is not None
 
 
 @dataclass(frozen=True)

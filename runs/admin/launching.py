@@ -112,6 +112,7 @@ def _confirmation(
         choices=form.choices,
         action=_launch_url(criteria),
         selection=selection,
+        is_trial=any(t.row_count < t.task.benchmark_set.row_count for t in selection.tasks),
         estimate=estimate(selection),
         after=newest,
         name=default_name(newest + 1),

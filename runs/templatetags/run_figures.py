@@ -1,4 +1,4 @@
-"""Money, times and outputs as pages show them."""
+"""What the pages of runs share: money, times, outputs and result columns."""
 
 import json
 from decimal import Decimal
@@ -7,11 +7,15 @@ from typing import Any
 from django import template
 from django.utils.translation import gettext as _
 
+from runs.models import Run
+
 register = template.Library()
+
+MAX_SHOWN_CHARACTERS = 20_000
 
 
 @register.filter
-def amount(value: Decimal, currency: str) -> str:
+def rough_money(value: Decimal, currency: str) -> str:
     """A small amount keeps two significant digits, so that it never reads as nothing."""
     places = max(2, 1 - value.adjusted()) if value else 2
     return f"{value:,.{0 if value >= 1000 else places}f} {currency}"
@@ -34,11 +38,16 @@ def plain_number(value: Decimal) -> str:
 
 @register.filter
 def as_texts(value: Any) -> list[str]:
-    """A cell or an output, which may be any JSON: a list is shown item by item."""
-    items = value if isinstance(value, list) and value else [value]
-    return [
-        each if isinstance(each, str) else json.dumps(each, ensure_ascii=False) for each in items
-    ]
+    """A cell or an output, which may be any JSON of any length. A list is shown item by item."""
+    texts, room = [], MAX_SHOWN_CHARACTERS
+    for item in value if isinstance(value, list) and value else [value]:
+        text = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
+        if len(text) > room:
+            notice = _("Cut short here. The export has the whole text.")
+            return [*texts, f"{text[: max(room, 0)]}… ({notice})"]
+        texts.append(text)
+        room -= len(text) + 1
+    return texts
 
 
 @register.filter
@@ -50,3 +59,8 @@ def labelled_items(extras: dict[str, Any]) -> list[dict[str, Any]]:
 @register.filter
 def extra_columns(extras: dict[str, Any]) -> list[tuple[str, Any]]:
     return [(name, value) for name, value in extras.items() if name != "items"]
+
+
+@register.filter
+def rule_based_models(run: Run) -> list[str]:
+    return list(run.models.filter(rule_based=True).values_list("name", flat=True))

@@ -104,7 +104,7 @@ def test_evaluate_scores_one_left_out_metric_and_evaluate_all_the_rest(operator,
     run = factories.start(criteria, outputs_only=True)
     work()
     page = text_of(operator.get(LIST, {"open": run.pk}))
-    assert "Evaluate token_f1 It needs an evaluation model." in page
+    assert "Fetched Evaluate Evaluate Evaluate It needs an evaluation model." in page
     press(operator, run, "evaluate", metric=Metric.objects.get(kind="contains").pk)
     work()
     assert Case.objects.count() == 3

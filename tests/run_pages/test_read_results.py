@@ -122,7 +122,7 @@ def test_a_judges_labels_reason_and_unreadable_reply_are_shown_as_text(reviewer)
     CaseDetail.objects.exclude(error="").update(extras={"Risk level": "high"})
     Run.objects.update(name=MARKUP)
     response = reviewer.get(rows_url(run))
-    for words in (f"Why {MARKUP}", f"contradicted {MARKUP}", f"Raw reply Raw {MARKUP}"):
+    for words in (f"Why {MARKUP}", f"contradicted {MARKUP}", f"model's reply Raw {MARKUP}"):
         assert words in text_of(response)
     assert "Risk level high" in text_of(response)
     assert "<img src=x" not in response.text + reviewer.get(f"/runs/{run.pk}/results/").text
@@ -142,3 +142,11 @@ def test_an_outputs_only_run_shows_its_outputs_and_errors(reviewer):
     run = bank_run(outputs_only=True)
     assert (ids(reviewer, run), ids(reviewer, run, show="errors")) == ("abcd", "d")
     assert "Outputs only" in text_of(reviewer.get(rows_url(run)))
+
+
+def test_a_very_long_output_is_cut_and_says_so(reviewer):
+    run = bank_run()
+    Output.objects.filter(error="").update(values={"response": ["x" * 15_000] * 100})
+    page = text_of(reviewer.get(rows_url(run)))
+    assert page.count("Cut short here.") == 3
+    assert len(page) < 100_000

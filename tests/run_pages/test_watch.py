@@ -12,7 +12,7 @@ from runs.models import Fetch, Run, Scoring, Shift, Slice
 from runs.progress import progress_of
 from tests import factories
 from tests.processes import work
-from tests.run_pages.pages import LIST, everything, set_up, text_of
+from tests.run_pages.pages import LIST, bank_run, everything, set_up, text_of
 
 
 def progress(run):
@@ -80,7 +80,8 @@ def test_a_metric_has_its_state(operator, server, state, scored, errors, expecte
     Run.objects.update(state=state)
     Fetch.objects.update(fetched=10)
     Scoring.objects.update(scored=scored, errors=errors, score_sum=2.75)
-    assert f"v1 Fetched {expected} Rename" in text_of(operator.get(LIST, {"open": run.pk}))
+    page = text_of(operator.get(LIST, {"open": run.pk}, headers={"HX-Request": "true"}))
+    assert page.endswith(f"v1 Fetched {expected} ")
 
 
 def test_time_left_goes_by_the_pace_since_the_run_was_last_set_going(operator, server):
@@ -99,7 +100,7 @@ def test_a_trial_a_partial_run_and_a_pause_say_so(operator, server):
     start_run(criteria, Choices(versions, tasks, metrics[:1], sample_size=2))
     Run.objects.update(state="paused", pause_reason="The key was rejected.")
     page = text_of(operator.get(LIST))
-    for words in ("Trial Part of the Criteria", "Paused", "The key was rejected."):
+    for words in ("Trial Covers part of the Criteria", "Paused", "The key was rejected."):
         assert words in page
 
 
@@ -123,6 +124,14 @@ def test_the_workers_can_be_seen_but_not_changed(operator, reviewer):
     assert "Not responding Only run 7" in page
     assert reviewer.get("/admin/catalog/worker/").status_code == 403
     assert operator.post(f"/admin/catalog/worker/{worker.pk}/delete/").status_code == 403
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_completed_run_shows_its_verdicts_and_links_to_its_report(operator):
+    run = bank_run()
+    response = operator.get(LIST)
+    assert "Fail v1 Pass v2" in text_of(response)
+    assert f'href="/reports/{run.pk}/"' in response.text
 
 
 @pytest.mark.django_db(transaction=True)
