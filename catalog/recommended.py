@@ -68,6 +68,9 @@ def set_up(application: Application, user: Any = None) -> Criteria:
         awaited[task.name] = [metric for metric in task.metrics if metric.model]
         task.metrics = [metric for metric in task.metrics if not metric.model]
     criteria = apply_suite(suite, folder, user=user, trusted=True).criteria
+    # These sets are the application's own now, and no suite's to replace.
+    criteria.suite_sets = {}
+    criteria.save(update_fields=["suite_sets"])
     for name, judges in awaited.items():
         specs = [spec.model_dump(mode="json", exclude_none=True) for spec in judges]
         criteria.tasks.filter(name=name).update(awaited_metrics=specs)

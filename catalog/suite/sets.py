@@ -101,7 +101,10 @@ def _load_set(
                 _replace_rows(load, known, file)
         if same or may_change:
             return known
-        note = _("“%(set)s” keeps its rows, as it is not this suite's alone: “%(file)s” is added.")
+        note = _(
+            "“%(set)s” is not this suite's alone, so it keeps its rows"
+            " and “%(file)s” becomes a new set."
+        )
         load.notes.append(note % {"set": known, "file": file.spec.file})
     made = BenchmarkSet(application=criteria.application, name=_free_name(criteria, file))
     load.save(made, **described)

@@ -47,7 +47,7 @@ class CriteriaAdmin(TreePageAdmin):
     list_display = ["name", "application", "is_default", "task_count", "metric_count"]
     list_filter = ["application"]
     search_fields = ["name", "application__name"]
-    ordering = ["application__name", "-is_default", "id"]
+    ordering = ["application__name", "id"]
     actions = None
     change_list_template = "admin/catalog/criteria/list.html"
     metrics_lookup = "task__criteria"

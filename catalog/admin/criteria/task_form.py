@@ -42,6 +42,7 @@ class TaskForm(forms.ModelForm[Task]):
         for name, choices in self.own.items():
             self.fields[name].queryset = choices  # type: ignore[attr-defined]
         self.fields["name"].required = False
+        self.fields["sub_group"].empty_label = gettext("No sub group")  # type: ignore[attr-defined]
         if not self.instance.pk:
             for name in ("benchmark_set", "area", "module"):
                 self.fields[name].widget.attrs["data-refreshes"] = "recommended"

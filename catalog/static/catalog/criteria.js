@@ -32,18 +32,22 @@ async function refresh(form, id, action) {
   const body = new FormData(form);
   body.set(action, "1");
   latestRefresh.set(region, body);
-  region.setAttribute("aria-busy", "true");
+  // An old preview must not be confirmed while the new one is on its way.
+  region.inert = action === "_preview";
+  region.setAttribute("aria-busy", region.inert);
   let content;
   try {
     const html = await (await post(location.href, body)).text();
     content = new DOMParser().parseFromString(html, "text/html").getElementById(id).childNodes;
   } catch {
+    if (action === "_refresh") return; // Saving checks the form as it stands anyway.
     const note = { className: "es-note es-error", textContent: form.dataset.failure };
-    content = [...region.querySelectorAll(".criteria-field"), Object.assign(document.createElement("p"), note)];
+    content = [Object.assign(document.createElement("p"), note)];
   }
   if (latestRefresh.get(region) !== body) return;
   if (action === "_refresh") replaceKeepingEdits(region, [...content]);
   else region.replaceChildren(...content);
+  region.inert = false;
   region.removeAttribute("aria-busy");
 }
 
