@@ -14,7 +14,6 @@ from catalog.metrics import KINDS
 from catalog.models import (
     Application,
     Area,
-    BenchmarkSet,
     Criteria,
     EvaluationModel,
     Metric,
@@ -64,7 +63,7 @@ def set_up(application: Application, user: Any = None) -> Criteria:
     awaited = {}
     for task in suite.tasks:
         task.benchmark.name, task.benchmark.description = task.name, task.description
-        task.benchmark.origin = BenchmarkSet.Origin.TEMPLATE.value
+        task.benchmark.origin = "template"
         awaited[task.name] = [metric for metric in task.metrics if metric.model]
         task.metrics = [metric for metric in task.metrics if not metric.model]
     criteria = apply_suite(suite, folder, user=user, trusted=True).criteria

@@ -76,7 +76,7 @@ class TaskForm(forms.ModelForm[Task]):
             node.columns,
             area,
             module.name if module else "",
-            EvaluationModel.objects.all(),
+            list(EvaluationModel.objects.all()),
             node.output_keys,
         )
 
