@@ -78,9 +78,9 @@ def _sections(request: HttpRequest, entries: list[LedgerEntry]) -> Iterator[dict
             "months": months,
             "tables": [
                 (_("Application"), _lines(request, book, "application_name")),
-                (_("Version"), _lines(request, book, "application_name", "version_name")),
                 (_("Evaluation model"), _lines(request, book, "model_name")),
                 (_("Purpose"), _lines(request, book, "purpose")),
+                (_("Version"), _lines(request, book, "application_name", "version_name")),
             ],
         }
 

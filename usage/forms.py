@@ -14,12 +14,18 @@ from catalog.clients.tokens import TokenPaths, suggest_token_paths
 from catalog.models.pricing import PRICE_FIELDS, TOKEN_PATH_FIELDS
 from catalog.prices import Prices
 from catalog.reply_tree import Tree, reply_tree
-from runs.models import Call, Run, RunVersion
+from runs.models import Run, RunVersion
 from usage import repricing
 from usage.figures import Figure
 from usage.formats import exact
 from usage.repricing import Called
 from usage.rows import Measure, answered_calls
+
+REPLIES_TO_TRY = 20
+
+
+def _numbers_in(reply: tuple[Any, bool]) -> int:
+    return sum(line.is_count for line in reply_tree(*reply).lines)
 
 
 def _typed(value: Decimal | str | None) -> str:
@@ -91,24 +97,34 @@ class SettingsStep(forms.Form):
 
     @cached_property
     def reply(self) -> tuple[Any, bool] | None:
-        """One of the first stored replies: one that gave an output, if any did."""
-        calls = answered_calls(fetch__version=self.called).only("reply", "streamed")
-        call: Call | None = next(iter(calls.filter(outcome="used")[:1] or calls[:1]), None)
-        return (orjson.loads(call.reply), call.streamed) if call else None
+        """Of the first few stored replies, the one with most numbers, since some may lack usage."""
+        calls = answered_calls(fetch__version=self.called).values_list("reply", "streamed")
+        replies = ((orjson.loads(text), streamed) for text, streamed in calls[:REPLIES_TO_TRY])
+        return max(replies, key=_numbers_in, default=None)
 
     @property
     def tree(self) -> Tree | None:
         return reply_tree(*self.reply) if self.reply else None
 
-    @cached_property
-    def suggested_paths(self) -> str:
-        """JSON for a button that fills them in. Blank if there are none, or they are in use."""
-        if not (paths := self.reply and suggest_token_paths(*self.reply)):
-            return ""
-        values = dict(zip(TOKEN_PATH_FIELDS, astuple(paths), strict=True))
-        is_new = any(value != self.fields[name].initial for name, value in values.items())
+    def _offer(self, values: dict[str, str]) -> str:
+        """JSON for a button that fills these fields in. Blank if that would add nothing."""
+        is_new = any(value and value != self.fields[name].initial for name, value in values.items())
         filled = {self.add_prefix(name): value for name, value in values.items()}
         return orjson.dumps(filled).decode() if is_new else ""
+
+    @cached_property
+    def suggested_paths(self) -> str:
+        paths = self.reply and suggest_token_paths(*self.reply)
+        return (
+            self._offer(dict(zip(TOKEN_PATH_FIELDS, astuple(paths), strict=True))) if paths else ""
+        )
+
+    @cached_property
+    def current_settings(self) -> str:
+        """What the version or model has been given since the run."""
+        if not self._source:
+            return ""
+        return self._offer({name: _typed(getattr(self._source, name)) for name in self.fields})
 
     def trial(self, currency: str) -> dict[str, Any] | None:
         """The stored reply's tokens and cost by the fields as they stand, once both paths do."""

@@ -85,7 +85,7 @@ def _first_of(values: dict[str, Any], standard: str, names: Sequence[str]) -> An
 
 def _lines_of(fetch: Fetch, row_ids: list[int]) -> Iterator[tuple[int, RowLine]]:
     sums = token_rows(answered_calls(fetch=fetch, row__in=row_ids))
-    tokens = {row_id: Tokens(*map(int, rest)) for row_id, *rest, unknown in sums if not unknown}
+    tokens = {row_id: Tokens(*rest) for row_id, *rest, unknown in sums if not unknown}
     inputs = fetch.task.columns_with(keys.Role.INPUT)
     fields = ("row", "row__key", "row__values", "values", "error", "latency_ms")
     for row_id, key, values, outputs, error, latency_ms in fetch.outputs.filter(

@@ -1,7 +1,8 @@
 """What each row of a version used, read in short queries. Amounts are whole numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet, Sum, TextChoices
@@ -28,6 +29,13 @@ class RowAmount(NamedTuple):
     row_id: int
 
 
+class Page(NamedTuple):
+    """Some of a fetch's rows, by column, which is quicker to count than row by row."""
+
+    row_ids: Sequence[int]
+    amounts: dict[Measure, Sequence[int | None]]
+
+
 def as_money(units: Decimal | int) -> Decimal:
     return Decimal(units).scaleb(-COST_PLACES)
 
@@ -37,10 +45,10 @@ def answered_calls(**where: Any) -> QuerySet[Call]:
     return Call.objects.filter(model=None, **where).exclude(outcome=Outcome.FAILED)
 
 
-def _paged(rows: QuerySet[Any, Any]) -> Iterator[Any]:
+def _pages(rows: QuerySet[Any, Any]) -> Iterator[list[Any]]:
     last = 0
     while some := list(rows.filter(row__gt=last).order_by("row_id")[:ROWS_PER_QUERY]):
-        yield from some
+        yield some
         last = some[-1][0]
 
 
@@ -57,26 +65,27 @@ def unit_costs(prices: Prices) -> tuple[int, ...] | None:
     return tuple(known) or None
 
 
-def tokens_and_costs(fetch: Fetch, prices: Prices) -> Iterator[tuple[int, int | None, int | None]]:
-    """Row id, tokens and cost. One call without tokens makes its row's unknown."""
+def token_pages(fetch: Fetch, prices: Prices) -> Iterator[Page]:
+    """One call without tokens makes its row's tokens and cost unknown."""
     units = unit_costs(prices)
-    for row_id, sent, received, cached, unknown in _paged(token_rows(answered_calls(fetch=fetch))):
-        if unknown:
-            yield row_id, None, None
-            continue
-        sent, received = int(sent), int(received)
-        cost = units[0] * sent + units[1] * received + units[2] * int(cached) if units else None
-        yield row_id, sent + received, cost
+    a, b, c = units or (0, 0, 0)
+    for rows in _pages(token_rows(answered_calls(fetch=fetch))):
+        tokens = [None if unknown else sent + received for _id, sent, received, _c, unknown in rows]
+        costs = [
+            None if unknown or not units else a * sent + b * received + c * cached
+            for _id, sent, received, cached, unknown in rows
+        ]
+        yield Page([row[0] for row in rows], {Measure.TOKENS: tokens, Measure.COST: costs})
 
 
-def latencies(fetch: Fetch) -> Iterator[tuple[int, int]]:
-    return _paged(fetch.outputs.exclude(latency_ms=None).values_list("row", "latency_ms"))
+def time_pages(fetch: Fetch) -> Iterator[Page]:
+    for rows in _pages(fetch.outputs.exclude(latency_ms=None).values_list("row", "latency_ms")):
+        row_ids, latencies = zip(*rows, strict=True)
+        yield Page(row_ids, {Measure.TIME: latencies})
 
 
 def amounts(version: RunVersion, measure: Measure) -> Iterator[RowAmount]:
     for fetch in version.fetches.all():
-        if measure == Measure.TIME:
-            yield from (RowAmount(ms, fetch.pk, row_id) for row_id, ms in latencies(fetch))
-            continue
-        for row_id, tokens, cost in tokens_and_costs(fetch, version.prices):
-            yield RowAmount(cost if measure == Measure.COST else tokens, fetch.pk, row_id)
+        is_time = measure == Measure.TIME
+        for page in time_pages(fetch) if is_time else token_pages(fetch, version.prices):
+            yield from map(RowAmount, page.amounts[measure], repeat(fetch.pk), page.row_ids)

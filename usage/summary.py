@@ -2,6 +2,8 @@
 
 import heapq
 from collections import Counter
+from collections.abc import Sequence
+from itertools import chain, compress, repeat
 from typing import Any
 
 from django.db import transaction
@@ -10,7 +12,7 @@ from runs.models import Case, Fetch, Run, RunVersion
 from usage import posting
 from usage.distribution import describe
 from usage.models import Summary
-from usage.rows import Measure, latencies, tokens_and_costs
+from usage.rows import Measure, time_pages, token_pages
 from usage.stamps import is_at_rest, lock_if_unchanged, recounts_of, stamp_of
 from usage.tallies import added, tally_run
 
@@ -21,19 +23,20 @@ class _Gathered:
     """One measure over a version's rows. Its size follows the distinct amounts, not the rows."""
 
     def __init__(self) -> None:
-        self.frequencies: Counter[int] = Counter()
-        self.largest = [(-1, 0, 0)] * LARGEST_ROWS
+        self.frequencies: Counter[Any] = Counter()
+        self.unknown = 0
+        self.largest: list[tuple[int, int, int]] = []
 
-    def add(self, amount: int | None, fetch_id: int, row_id: int) -> None:
-        if amount is not None:
-            self.frequencies[amount] += 1
-            if amount > self.largest[0][0]:
-                heapq.heapreplace(self.largest, (amount, fetch_id, row_id))
+    def add(self, fetch_id: int, row_ids: Sequence[int], amounts: Sequence[int | None]) -> None:
+        self.frequencies.update(amounts)
+        self.unknown += self.frequencies.pop(None, 0)
+        rows: Any = compress(zip(amounts, repeat(fetch_id), row_ids), amounts)
+        self.largest = heapq.nlargest(LARGEST_ROWS, chain(self.largest, rows))
 
     def as_json(self) -> dict[str, Any]:
         distribution = describe(self.frequencies)
         outliers = [row for row in self.largest if row[0] > distribution.fence]
-        return distribution.as_json() | {"largest": sorted(outliers, reverse=True)}
+        return distribution.as_json() | {"largest": outliers}
 
 
 def _correct_rows(fetch: Fetch) -> int:
@@ -49,20 +52,17 @@ def _correct_rows(fetch: Fetch) -> int:
 
 def _version_figures(version: RunVersion) -> dict[str, Any]:
     measures = {measure: _Gathered() for measure in Measure}
-    cost, tokens, time = measures.values()
-    rows = rows_without_tokens = correct_rows = 0
+    correct_rows = 0
+    # An uploaded version has no connection, and so made no calls.
     for fetch in version.fetches.all() if version.connection else ():
-        for row_id, row_tokens, row_cost in tokens_and_costs(fetch, version.prices):
-            rows += 1
-            rows_without_tokens += row_tokens is None
-            tokens.add(row_tokens, fetch.pk, row_id)
-            cost.add(row_cost, fetch.pk, row_id)
-        for row_id, milliseconds in latencies(fetch):
-            time.add(milliseconds, fetch.pk, row_id)
+        for page in chain(token_pages(fetch, version.prices), time_pages(fetch)):
+            for measure, amounts in page.amounts.items():
+                measures[measure].add(fetch.pk, page.row_ids, amounts)
         correct_rows += _correct_rows(fetch)
+    tokens = measures[Measure.TOKENS]
     return {
-        "rows": rows,
-        "rows_without_tokens": rows_without_tokens,
+        "rows": tokens.frequencies.total() + tokens.unknown,
+        "rows_without_tokens": tokens.unknown,
         "correct_rows": correct_rows,
         "measures": {
             key.value: each.as_json() for key, each in measures.items() if each.frequencies

@@ -66,7 +66,7 @@ def month_since(start: datetime) -> Case | Value:
 def _grouped(calls: QuerySet[Any], keys: Iterable[str], more: Any) -> Iterator[tuple[Any, Tally]]:
     sums = {kind: Sum(f"{kind}_tokens", default=0) for kind in Tokens._fields}
     for group in calls.values(*keys).annotate(**sums, **more).order_by():
-        counts = {field: int(group.pop(field, 0)) for field in Tally._fields}
+        counts = {field: group.pop(field, 0) for field in Tally._fields}
         yield group, Tally(**counts)
 
 

@@ -54,7 +54,10 @@ def usage_settings(request: HttpRequest, run_id: int) -> HttpResponse:
             messages.success(request, saved)
             return redirect("reports:usage", run.pk)
     asked_for = [step for step in steps if step.prefix == request.GET.get("step")]
-    first = next(iter([step for step in sent if step.errors] or asked_for or steps), None)
+    unpriced = [step for step in steps if not step.called.prices.known]
+    first = next(
+        iter([step for step in sent if step.errors] or asked_for or unpriced or steps), None
+    )
     context = {"run": run, "steps": steps, "first": first, "problem": problem}
     return render(request, "usage/settings.html", context | {"site_currency": settings.CURRENCY})
 

@@ -1,3 +1,4 @@
+import json
 from decimal import Decimal
 
 import pytest
@@ -212,3 +213,12 @@ def test_a_recomputation_that_broke_off_goes_on_where_it_was(
     pricing_administrator.post(reverse("usage:progress", args=[run.pk]))
     work()
     assert cost(run).amount == cost_of(range(20))
+
+
+def test_a_step_offers_a_reply_with_counts_and_the_versions_newer_settings(pricing_administrator):
+    with serving(application(lambda number: openai_usage(number) if number == 2 else {})) as server:
+        run = finished(criteria_with(server, {"v1": {}}, 4))
+    Version.objects.update(**PRICES)
+    step = pricing_administrator.get(reverse("usage:settings", args=[run.pk])).context["first"]
+    assert list(json.loads(step.suggested_paths).values()) == list(PATHS.values())
+    assert json.loads(step.current_settings)[step.add_prefix("input_price")] == "0.15"

@@ -72,7 +72,7 @@ def usage_change(a: Figure, b: Figure) -> dict[str, Any]:
         return change
     if a.measure == Measure.COST and a.currency != b.currency:
         return change | {"text": _("different currencies")}
-    if not (difference := b.amount - a.amount):
+    if not (difference := Decimal(b.amount) - a.amount):
         return change | {"text": _("no change")}
     sign = "+" if difference > 0 else "−"
     text = sign + formats.shown(a.measure, abs(difference), a.currency)
