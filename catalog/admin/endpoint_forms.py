@@ -164,11 +164,9 @@ class VersionForm(EndpointForm):
             self.fields[name].widget.attrs |= {"rows": rows, "spellcheck": "false"}
         stored = self.stored if self.stored_kind == Version.Kind.HTTP else {}
         self.fields["headers"].widget.stored = set(map(str.lower, stored))
+        plain = self.instance.headers
         self.initial["headers"] = [
-            *(
-                Pair(*row, secrets.is_secret_header(row[0]))
-                for row in self.instance.headers.items()
-            ),
+            *(Pair(name, value, secrets.is_secret_header(name)) for name, value in plain.items()),
             *(Pair(name, secret=True) for name in stored),
         ]
         self.initial["outputs"] = self.instance.outputs or {keys.RESPONSE: ""}

@@ -1,9 +1,11 @@
 """What the pages of versions and evaluation models share."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -71,14 +73,25 @@ class EndpointAdmin(SetUpAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request, obj) or may_change_prices(request.user)
 
+    def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Any:
+        endpoint = super().get_object(request, object_id, from_field)
+        for name in PRICE_FIELDS:
+            if (price := getattr(endpoint, name, None)) is not None:
+                setattr(endpoint, name, Decimal(f"{price.normalize():f}"))  # 2.5, not 2.500000
+        return endpoint
+
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        pricing: dict[str, Any] = {"fields": self.pricing_rows}
+        pricing: dict[str, Any] = {
+            "fields": self.pricing_rows,
+            "classes": ["endpoint-prices"],
+        }
+        heading = _("Prices (%(currency)s)") % {"currency": settings.CURRENCY}
         if not self.may_connect(request, obj):
-            return [(None, {"fields": self.summary_fields}), (_("Prices"), pricing)]
+            return [(None, {"fields": self.summary_fields}), (heading, pricing)]
         if not may_change_prices(request.user):
             pricing["description"] = _("Only a pricing administrator can change these.")
-            pricing["classes"] = ["collapse"]
-        return [*(self.fieldsets or ()), (_("Prices"), pricing)]
+            pricing["classes"].append("collapse")
+        return [*(self.fieldsets or ()), (heading, pricing)]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         rows = [] if self.may_connect(request, obj) else self.summary_fields

@@ -15,7 +15,7 @@ from catalog.secrets import SecretError
 @admin.register(EvaluationModel)
 class EvaluationModelAdmin(EndpointAdmin):
     form = EvaluationModelForm
-    list_display = ["name", "kind", "model_name", "url", "input_price", "output_price", "readiness"]
+    list_display = ["name", "kind", "model_name", "url", "readiness"]
     search_fields = ["name", "model", "url"]
     empty_hint = _("Register an OpenAI-compatible model to judge answers or to compare texts.")
     fieldsets = [

@@ -23,10 +23,6 @@ class SetUpAdmin(ModelAdmin):
             field.widget = field.widget.widget
         return field
 
-    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kw: Any) -> Any:
-        context["show_save_and_add_another"] = False
-        return super().render_change_form(request, context, *args, **kw)
-
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts in place of Django's list, which loads and checks every object."""
         collector = Collector(router.db_for_write(self.model), origin=objs)

@@ -105,11 +105,13 @@ def _targets(request: HttpRequest) -> list[tuple[str, str]]:
 def _readings(request: HttpRequest, version: Version, reply: Reply) -> dict[str, Any]:
     paths = {keys.RESPONSE: ""} if version.kind == Version.Kind.CHAT else {}
     token_paths = version.token_paths
+    readings = [_reading(version, reply, *pair) for pair in (paths | version.outputs).items()]
+    found = [reading["key"] for reading in readings if "error" not in reading]
     return {
-        "readings": [_reading(version, reply, *pair) for pair in (paths | version.outputs).items()],
+        "readings": readings,
         "has_token_paths": any(astuple(token_paths)),
         "tokens": token_paths.read(reply.body, reply.streamed),
-        "suggestions": _suggestions(request, version, reply),
+        "suggestions": _suggestions(request, version, reply, found),
     }
 
 
@@ -130,14 +132,16 @@ def _reading(version: Version, reply: Reply, key: str, path: str) -> dict[str, A
     }
 
 
-def _suggestions(request: HttpRequest, version: Version, reply: Reply) -> list[dict[str, str]]:
+def _suggestions(
+    request: HttpRequest, version: Version, reply: Reply, found_keys: list[str]
+) -> list[dict[str, str]]:
     wanted = []
     if version.kind == Version.Kind.HTTP and _may_connect(request):
         for key, label, suggest in (
             (keys.RESPONSE, _("Use as the answer"), suggest_answer_path),
             (keys.RETRIEVED_CONTEXT, _("Use as the contexts"), suggest_contexts_path),
         ):
-            if key not in version.outputs and (path := suggest(reply.body, reply.streamed)):
+            if key not in found_keys and (path := suggest(reply.body, reply.streamed)):
                 wanted.append({"label": label, "shown": path, "paths": json.dumps({key: path})})
     is_counted = version.token_paths.read(reply.body, reply.streamed)
     needs_counts = may_change_prices(request.user) and not is_counted

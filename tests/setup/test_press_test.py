@@ -59,7 +59,9 @@ def test_each_path_shows_what_it_reads_or_why_it_does_not_fit(operator, criteria
     outputs = [("response", "answer"), ("retrieved_context", "docs[*].text")]
     kept = SimpleUploadedFile("reply", json.dumps([REPLY, False]).encode())
     form = version_form(criteria, outputs=outputs, reply=kept)
-    misfit, contexts = operator.post("/admin/catalog/version/add/read/", form).context["readings"]
+    response = operator.post("/admin/catalog/version/add/read/", form)
+    misfit, contexts = response.context["readings"]
+    assert suggested(response) == {"response": "결과.답변"}
     assert "does not fit" in misfit["error"]
     assert contexts["texts"] == ["이체 한도 안내문", "수수료 안내문"]
 

@@ -16,6 +16,7 @@ document.addEventListener("DOMContentLoaded", () => {
     for (const group of page.querySelectorAll("fieldset.module")) {
       group.hidden = !group.querySelector(".field-line:not([hidden])");
     }
+    find(".endpoint-prices").hidden = !json("kinds-of").input_price.includes(kind);
     for (const card of page.querySelectorAll("[data-kinds]")) {
       card.hidden = !card.dataset.kinds.split(" ").includes(kind);
     }
