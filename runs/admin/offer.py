@@ -1,6 +1,6 @@
 """What the launch page offers for a Criteria, what cannot be chosen, and the remembered ticks."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -106,7 +106,7 @@ def offer_for(criteria: Criteria) -> Offer:
     return Offer(criteria, versions, [_task_option(task, ready) for task in tasks])
 
 
-def _version_problem(version: Version, tasks: Collection[Task]) -> str:
+def _version_problem(version: Version, tasks: Iterable[Task]) -> str:
     if problem := readiness.version_problem(version):
         return problem
     its_tasks = [task for task in tasks if task.module_id == version.module_id]

@@ -39,7 +39,8 @@ def plain_number(value: Decimal) -> str:
 @register.filter
 def as_texts(value: Any) -> list[str]:
     """A cell or an output, which may be any JSON of any length. A list is shown item by item."""
-    texts, room = [], MAX_SHOWN_CHARACTERS
+    texts: list[str] = []
+    room = MAX_SHOWN_CHARACTERS
     for item in value if isinstance(value, list) and value else [value]:
         text = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
         if len(text) > room:
