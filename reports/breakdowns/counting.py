@@ -1,6 +1,8 @@
 """Counting one verdict group's breakdowns. What it returns is stored as JSON."""
 
 from functools import cached_property
+from heapq import nlargest
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -122,9 +124,7 @@ def _shown_keys(parts: dict[tuple, Part]) -> list[dict[str, Any]]:
         {
             "key": key,
             "value_count": len(lines),
-            "values": sorted(lines, key=lambda it: (-it["incorrect"], it["rows"], it["value"]))[
-                :SHOWN_VALUES
-            ],
+            "values": nlargest(SHOWN_VALUES, lines, key=itemgetter("incorrect", "rows")),
         }
         for key, lines in sorted(by_key.items())
         if _is_worth_showing(lines)

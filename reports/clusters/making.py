@@ -77,17 +77,20 @@ def _embeddings(clustering: Clustering, sample: Counter[str]) -> np.ndarray | No
         return None
 
 
-def _examples(members: list[str]) -> list[str]:
-    """From the most typical to the least, so that a name fits the whole cluster."""
-    step = max(1, len(members) // EXAMPLES)
-    return [shortened(text, EXAMPLE_LENGTH) for text in members[::step][:EXAMPLES]]
+def _examples(members: list[str], terms: list[str]) -> list[str]:
+    """One that shows the keywords, then typical and less typical ones, for a name to fit all."""
+    first = max(members, key=lambda text: sum(term in text.lower() for term in terms))
+    chosen = dict.fromkeys([first, *members[:: max(1, len(members) // EXAMPLES)]])
+    return [shortened(text, EXAMPLE_LENGTH) for text in islice(chosen, EXAMPLES)]
 
 
 def _store_clusters(clustering: Clustering, grouping: Grouping) -> dict[int, int]:
     """Each label's cluster id."""
     members = [grouping.members(label) for label in range(grouping.count)]
     clusters = {
-        label: Cluster(clustering=clustering, keywords=terms, examples=_examples(members[label]))
+        label: Cluster(
+            clustering=clustering, keywords=terms, examples=_examples(members[label], terms)
+        )
         for label, terms in enumerate(keywords(members))
     }
     clusters[UNPLACED] = Cluster(clustering=clustering)

@@ -46,8 +46,8 @@ class Wording:
         all_parts = dict.fromkeys(chain.from_iterable(map(parts, vocabulary)))
         self._columns = {part: column for column, part in enumerate(all_parts)}
         texts_with = self._parts_in(sample).sum(axis=0)
-        # A part that one text has links it to no other, and one that all have says nothing.
-        weights = np.log((len(sample) + 1) / texts_with) * (texts_with > 1)
+        # A part that one text has links it to no other.
+        weights = (1 + np.log(len(sample) / texts_with)) * (texts_with > 1)
         self._weights = sparse.diags_array(weights.astype(np.float32))
 
     def vectors(self, texts: Sequence[Words]) -> sparse.csr_array:
