@@ -15,7 +15,7 @@ from runs.models import Scoring
 
 MAX_SHOWN_CHARACTERS = 20_000
 # A longer text starts folded, unless it is the question, the answer or the reference.
-MAX_UNFOLDED_CHARACTERS = 160
+MAX_UNFOLDED_CHARACTERS = 40
 LABELS = {
     keys.QUERY: _("Question"),
     keys.RESPONSE: _("Output"),
@@ -62,9 +62,9 @@ def _as_text(value: Any) -> str:
 
 
 def _fields(values: dict[str, Any], main: Sequence[str]) -> list[Field]:
-    """The main ones first, even if empty. With none of them, the first field takes their place."""
-    main = [key for key in main if key in values] or list(values)[:1]
-    others = [key for key, value in values.items() if key not in main and value not in ("", [])]
+    """The main ones first. With none of them, as from a retriever, nothing is folded."""
+    main = [key for key in dict.fromkeys(main) if key in values] or sorted(values)
+    others = sorted(values.keys() - set(main))
     return [Field(key, _as_text(values[key]), key in main) for key in [*main, *others]]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from django.contrib.humanize.templatetags.humanize import intcomma
-from django.utils.html import conditional_escape, escape, format_html
+from django.utils.html import conditional_escape, escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -11,7 +11,7 @@ from django.utils.translation import ngettext
 from reports import figures
 from reports.comparison import Comparison, MetricComparison
 
-MAX_NAMED_METRICS = 3
+MAX_NAMED_METRICS = 2
 
 
 def _filled(sentence: str, **values: object) -> SafeString:
@@ -21,6 +21,10 @@ def _filled(sentence: str, **values: object) -> SafeString:
 
 def _linked(text: str, url: str) -> str:
     return format_html('<a href="{}">{}</a>', url, text) if url else text
+
+
+def _p(metric: MetricComparison) -> str:
+    return format_html('<span class="whole">{}</span>', figures.p_value(metric.p_value))
 
 
 def chance_sentence(comparison: Comparison, metric: MetricComparison | None = None) -> SafeString:
@@ -40,11 +44,11 @@ def chance_sentence(comparison: Comparison, metric: MetricComparison | None = No
             cells.only_a,
         ),
         b=comparison.names["b"],
-        lost=_linked(intcomma(cells.only_a), lost_url),
-        gained=_linked(intcomma(cells.only_b), gained_url),
+        lost=_linked(intcomma(cells.only_a), lost_url if cells.only_a else ""),
+        gained=_linked(intcomma(cells.only_b), gained_url if cells.only_b else ""),
     )
-    p = figures.p_value(min(each.p_value for each in tested))
-    beyond = sorted((each for each in tested if each.is_beyond_chance), key=lambda it: it.p_value)
+    tested.sort(key=lambda each: each.p_value)
+    p, beyond = _p(tested[0]), [each for each in tested if each.is_beyond_chance]
     if len(tested) == 1 and beyond:
         return _filled(_("%(change)s: this is unlikely to be chance (%(p)s)."), change=change, p=p)
     if len(tested) == 1:
@@ -65,14 +69,10 @@ def _beyond_chance(comparison: Comparison, beyond: list[MetricComparison]) -> It
 
 
 def _named(comparison: Comparison, metrics: list[MetricComparison], cell: str) -> SafeString:
-    names = ", ".join(
-        format_html(
-            "{} ({})",
-            _linked(comparison.label_of(own), comparison.cases_url(cell, own)),
-            figures.p_value(each.p_value),
-        )
-        for each, own in ((it, comparison.own(it)) for it in metrics[:MAX_NAMED_METRICS])
-    )
-    if (more := len(metrics) - MAX_NAMED_METRICS) > 0:
-        return _filled(_("%(metrics)s and %(count)s more"), metrics=mark_safe(names), count=more)
-    return mark_safe(names)
+    if len(metrics) > MAX_NAMED_METRICS:
+        count = _("%(count)s of the metrics") % {"count": len(metrics)}
+        linked = _linked(count, comparison.url + "#metrics")
+        return _filled(_("%(metrics)s (highest %(p)s)"), metrics=linked, p=_p(metrics[-1]))
+    owns = [comparison.own(each) for each in metrics]
+    names = [_linked(comparison.label_of(own), comparison.cases_url(cell, own)) for own in owns]
+    return format_html_join(", ", "{} ({})", zip(names, map(_p, metrics), strict=True))

@@ -112,7 +112,7 @@ def state(request: HttpRequest, run_id: int) -> HttpResponse:
 @require_POST
 @may_read
 def retry(request: HttpRequest, run_id: int) -> HttpResponse:
-    """Any reader may: it calls nothing, and can only give the report that was due."""
+    """Any reader may, since it can only give the report that was due."""
     report = get_object_or_404(Report, run=run_id)
     if report.state == Report.State.FAILED:
         queue_build(report)

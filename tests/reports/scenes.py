@@ -1,5 +1,10 @@
 """Finished runs whose every case a test chooses."""
 
+from html import unescape
+from urllib.parse import urlencode
+
+from django.utils.html import strip_tags
+
 from runs.models import Run
 from tests import factories
 from tests.processes import work
@@ -35,3 +40,25 @@ def paired(only_a=0, only_b=0, both_correct=0, both_incorrect=0, errored=0):
     signs = ["+-"] * only_a + ["-+"] * only_b + ["++"] * both_correct + ["--"] * both_incorrect
     a, b = zip(*signs, *["+!"] * errored, strict=True)
     return {"v1": "".join(a), "v2": "".join(b)}
+
+
+def text_of(response):
+    assert response.status_code == 200
+    return " ".join(unescape(strip_tags(response.content.decode())).split())
+
+
+def cases_url(run, **parameters):
+    return f"/reports/{run.pk}/cases/?{urlencode(parameters)}"
+
+
+def listed(client, url):
+    """The row ids on every page of a case list, which must be as many as it says."""
+    first = client.get(url).context["page"].paginator
+    pages = (client.get(f"{url}&page={number}").context["cards"] for number in first.page_range)
+    ids = [int(card.case.key) for cards in pages for card in cards]
+    assert len(ids) == first.count
+    return ids
+
+
+def version_ids(run):
+    return list(run.versions.values_list("pk", flat=True))
