@@ -7,10 +7,11 @@ what is already done.
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from time import sleep
 from typing import Any
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import translation
 from django.utils.module_loading import import_string
@@ -58,7 +59,25 @@ def stop(job: Job) -> None:
     Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED).update(state=Job.State.STOPPED)
 
 
-def perform(job_id: int, worker_id: int | None) -> None:
+def perform(job_id: int, worker_id: int) -> None:
+    try:
+        _perform(job_id, worker_id)
+    except (OperationalError, InterfaceError):
+        logger.exception("Job %s met a database error, and will be tried again", job_id)
+        while not _handed_back(job_id, worker_id):
+            sleep(1)
+
+
+def _handed_back(job_id: int, worker_id: int) -> bool:
+    connection.close()
+    try:
+        take_back(Job.objects.filter(pk=job_id, worker=worker_id), crashed=True)
+    except (OperationalError, InterfaceError):
+        return False
+    return True
+
+
+def _perform(job_id: int, worker_id: int) -> None:
     sent = Job.objects.filter(pk=job_id, worker=worker_id, state=Job.State.SENT)
     if not sent.update(state=Job.State.RUNNING):
         return  # Delivered twice.
@@ -68,7 +87,7 @@ def perform(job_id: int, worker_id: int | None) -> None:
             with suppress(JobInterrupted):
                 import_string(job.function)(job, *job.arguments)
         except (OperationalError, InterfaceError):
-            raise  # Not the job's fault: the worker restarts, and the job is taken back.
+            raise
         except JobError as error:
             _still_mine(job).update(state=Job.State.FAILED, error=str(error))
         except Exception:
@@ -92,11 +111,13 @@ def dispatch(worker: Worker) -> None:
                 async_task(f"{__name__}.perform", job_id, worker.pk, cluster=worker.queue)
 
 
-def take_back_jobs(worker: Worker, *, crashed: bool) -> None:
-    held = Job.objects.filter(worker=worker, state__in=Job.UNFINISHED)
+@transaction.atomic
+def take_back(jobs: QuerySet[Job], *, crashed: bool) -> None:
+    held = jobs.filter(state__in=Job.UNFINISHED)
     held.filter(state=Job.State.RUNNING).update(crashes=F("crashes") + int(crashed))
     for job in held.filter(crashes__gte=MAX_CRASHES):
         with translation.override(job.language):
-            error = _("Its worker died each time that it was tried, perhaps for lack of memory.")
+            error = _("It was cut short each time, perhaps for lack of memory or disk space.")
         held.filter(pk=job.pk).update(state=Job.State.FAILED, error=error)
-    held.update(state=Job.State.QUEUED, worker=None)
+    held.update(state=Job.State.QUEUED)
+    jobs.update(worker=None)

@@ -38,7 +38,7 @@ logger = logging.getLogger(__name__)
 def _retire(workers: QuerySet[Worker], *, crashed: bool) -> None:
     for worker in workers.select_for_update(no_key=True):
         leases.end_shifts(worker.shifts.all(), crashed=crashed)
-        background.take_back_jobs(worker, crashed=crashed)
+        background.take_back(worker.jobs.all(), crashed=crashed)
         get_broker(worker.queue).purge_queue()
         worker.delete()
 
