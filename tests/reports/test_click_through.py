@@ -23,6 +23,11 @@ def click(page, locator, **options):
         locator.click(**options)
 
 
+def drawn_chart(page):
+    # Chart.js sets the width when it takes a canvas over.
+    return page.locator("canvas[data-bars][width]")
+
+
 def rows_shown(page):
     return page.locator(".case").evaluate_all("cards => cards.map(card => +card.dataset.row)")
 
@@ -42,7 +47,7 @@ def test_a_card_a_cell_and_a_bar_lead_to_their_cases(page):
     click(page, page.locator("[data-cell=only_a]"))
     assert rows_shown(page) == [1, 2, 3]
 
-    chart = page.locator("canvas[data-bars]")
+    chart = drawn_chart(page)
     bar = chart.evaluate("it => Chart.getChart(it).getDatasetMeta(0).data[1].getCenterPoint()")
     click(page, chart, position=bar)
     assert rows_shown(page) == [3]
@@ -79,7 +84,7 @@ def test_markup_in_names_questions_answers_and_reasons_stays_text(page):
         page.goto(report + path)
         expect(page.locator(".report-tab")).to_contain_text(MARKUP)
         assert page.locator("#injected, main img").count() == 0
-    chart = page.locator("canvas[data-bars]")
+    chart = drawn_chart(page)
     assert chart.evaluate("it => Chart.getChart(it).data.labels") == [MARKUP]
     page.goto(report + "area/general/?cell=both_correct")
     expect(page.locator(".case-reason").first).to_contain_text(MARKUP)

@@ -59,5 +59,9 @@
     document.addEventListener("themechange", () => chart.update());
   }
 
-  document.querySelectorAll("canvas[data-bars]").forEach(draw);
+  document.addEventListener("DOMContentLoaded", async () => {
+    // The version detail brings the library too, when it has a chart.
+    if (!window.Chart) await import("./vendor/chart.js/chart.umd.min.js");
+    document.querySelectorAll("canvas[data-bars]").forEach(draw);
+  });
 })();
