@@ -85,7 +85,7 @@ class Counting:
             scoring__in=[each.scoring_id for each in standing.results],
         )
         counted = members.values("cluster", "scoring").annotate(cases=Count("*"))
-        return list(counted.order_by("cluster_id", "scoring_id"))  # type: ignore[arg-type]
+        return list(counted.order_by("cluster_id", "scoring_id"))
 
     def _losses(self, comparison: Comparison) -> list[dict[str, Any]]:
         """A row is lost if A has any of its cases right that B has wrong."""

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -23,6 +23,7 @@ WORDING_SHARE = 0.55
 UNPLACED = -1
 
 
+@lru_cache(MAX_DRAWN)  # Each drawn text is met again when it is placed.
 def _form(text: str) -> str:
     return " ".join(words(text))
 
@@ -109,7 +110,7 @@ class Grouping:
 
     def place(self, texts: Sequence[str]) -> list[int]:
         """Each text's cluster. One outside the sample goes to the cluster worded most like it."""
-        forms = {text: _form(text) for text in set(texts)}
+        forms = {text: _form(shortened(text)) for text in set(texts)}
         labels = dict(self._known)
         if self.count and (new := list(set(forms.values()) - labels.keys() - {""})):
             self.has_placed_others = True

@@ -18,9 +18,9 @@ def parts(word: str) -> list[str]:
     if word in STOP_WORDS:
         return [f"={word}"]
     if is_korean(word) or word[0] >= _FIRST_SYLLABIC_SCRIPT:
-        beginnings, run, padded = (1, 2, 3), 2, word
+        beginnings, run, padded = [1, 2, 3], 2, word
     else:
-        beginnings, run, padded = (4, 6), 4, f" {word} "
+        beginnings, run, padded = [4, 6], 4, f" {word} "
     runs = (padded[start : start + run] for start in range(len(padded) - run + 1))
     return [*(f"^{word[:length]}" for length in beginnings), *runs]
 

@@ -28,14 +28,10 @@ def _breakdowns(context: Context, group: Group) -> Breakdowns:
 def version_detail(context: Context, group: Group, comparison: Comparison | None) -> VersionDetail:
     """Of the version that the URL names, or else of B."""
     query = context["request"].GET
-    standing = max(
-        context["frame"].groups[group],
-        key=lambda each: (
-            str(each.version.pk) == query.get("detail"),
-            bool(comparison) and each is comparison.b,
-            bool(comparison) and each is comparison.a,
-        ),
-    )
+    own = context["frame"].groups[group]
+    named = [each for each in own if str(each.version.pk) == query.get("detail")]
+    compared = [comparison.b, comparison.a] if comparison else []
+    standing = next(each for each in (*named, *compared, *own) if each in own)
     return VersionDetail(_breakdowns(context, group), standing, query.get("by", ""))
 
 
