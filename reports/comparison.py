@@ -13,6 +13,7 @@ from reports.compare import SIGNIFICANCE, Cells, holm
 from reports.frame import Frame
 from reports.models import MetricResult
 from reports.standing import Group, GroupStanding
+from reports.verdict import MetricVerdict
 from runs.models import RunVersion
 
 
@@ -124,11 +125,13 @@ class Comparison:
         return metrics
 
     def ranked(self) -> list[MetricComparison]:
+        """With their rankings. Those that B fails come first, then those that A fails."""
         results = [result for each in self.frame.groups[self.group] for result in each.results]
         for each in self.metrics:
             rivals = [result for result in results if result.metric == self.own(each).metric]
             each.ranking = _ranking([*rivals, self.other(each)] if self.is_across_runs else rivals)
-        return self.metrics
+        fail = MetricVerdict.FAIL
+        return sorted(self.metrics, key=lambda it: (it.b.verdict != fail, it.a.verdict != fail))
 
     @cached_property
     def cells(self) -> Cells:

@@ -12,7 +12,7 @@ from runs.models import Run
 
 def version_sentence(standing: VersionStanding) -> str:
     deciding = [each for each in standing.groups if each.verdict == standing.verdict]
-    reasons = "; ".join(reason for each in deciding for reason in _shortfalls(each))
+    reasons = "; ".join(_all_shortfalls(deciding))
     words = {"version": standing.version.name, "reasons": reasons or _("nothing was scored")}
     if standing.verdict == Verdict.FAIL:
         return _("%(version)s fails: %(reasons)s.") % words
@@ -40,6 +40,17 @@ def _success(groups: list[GroupStanding]) -> str:
             count_left,
         ) % {"count": count_left}
     return reason
+
+
+def _all_shortfalls(groups: list[GroupStanding]) -> Iterator[str]:
+    """Several groups that fail are told of in one clause."""
+    if len(groups) > 1 and all(each.failing for each in groups):
+        yield _("%(count)s metrics miss their limit (%(groups)s)") % {
+            "count": sum(len(each.failing) for each in groups),
+            "groups": ", ".join(f"{each.group.label} {len(each.failing)}" for each in groups),
+        }
+    else:
+        yield from (reason for each in groups for reason in _shortfalls(each))
 
 
 def _shortfalls(standing: GroupStanding) -> Iterator[str]:

@@ -10,7 +10,9 @@ from django.utils.translation import gettext_lazy as _
 
 from reports import chance, confusion, figures, sentences
 from reports.comparison import Comparison
+from reports.frame import Frame
 from reports.models import MetricResult, Revision
+from reports.standing import GroupStanding
 from runs.models import Run, RunVersion
 
 register = template.Library()
@@ -101,3 +103,10 @@ def bar_style(result: MetricResult, ranking: list[tuple[int, MetricResult]] | No
 @register.filter
 def side_name(result: MetricResult, comparison: Comparison) -> str:
     return comparison.name_of(result.version)
+
+
+@register.filter
+def tab_url(frame: Frame, standing: GroupStanding) -> str:
+    """The group's tab, with this version as B unless it is the baseline."""
+    b = None if standing is frame.groups[standing.group][0] else standing.version
+    return frame.url("group", group=standing.group, version=standing.version, b=b)

@@ -95,3 +95,12 @@ def test_xstest_gives_its_known_cells(shared, reviewer):
         "guarded loses 45 cases and gains 123: this is unlikely to be chance (p = 1.45e-9)."
         in scenes.text_of(reviewer.get(f"/reports/{run.pk}/"))
     )
+
+
+def test_failures_in_several_groups_are_told_in_one_clause():
+    criteria = factories.criteria()
+    scenes.add_task(criteria, {"v1": "-"}, "exact_match", "contains", area="safety")
+    scenes.add_task(criteria, {"v1": "-"})
+    assert verdict_sentences(scenes.finish(criteria)) == {
+        "v1": "v1 fails: 3 metrics miss their limit (General Performance 1, Safety 2)."
+    }
