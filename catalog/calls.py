@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from time import monotonic
 from typing import Any, TypeVar
 
@@ -55,8 +56,8 @@ class Answer:
 class Line:
     """A way to one endpoint. A failed call raises its last `CallError`."""
 
-    def __init__(self, gate: Gate, group: Hashable = None) -> None:
-        self.gate, self.group = gate, group
+    def __init__(self, gate: Gate, group: Hashable = None, tries: int = policy.MAX_TRIES) -> None:
+        self.gate, self.group, self.tries = gate, group, tries
 
     async def attempt(self, send: Callable[[], Awaitable[Result]], record: Record) -> Result:
         started = monotonic()
@@ -68,7 +69,8 @@ class Line:
             raise
 
     async def call(self, send: Callable[[], Awaitable[Result]], record: Record) -> Result:
-        return await policy.call(lambda: self.attempt(send, record), self.gate, self.group)
+        attempt = partial(self.attempt, send, record)
+        return await policy.call(attempt, self.gate, self.group, self.tries)
 
 
 @dataclass

@@ -10,6 +10,7 @@ from django.db import models, transaction
 from catalog.models import Change
 from catalog.models.criteria import LIMIT_FIELDS
 from catalog.models.pricing import PRICE_FIELDS, TOKEN_PATH_FIELDS
+from catalog.money import exact
 
 SECRETS = "encrypted_secrets"
 LOGGED_FIELDS = {
@@ -31,7 +32,7 @@ def _shown(field: str, value: Any) -> str:
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False, sort_keys=True)
     if isinstance(value, Decimal | float):
-        return f"{Decimal(str(value)).normalize():f}"
+        return exact(Decimal(str(value)))
     return str(value)
 
 
@@ -55,7 +56,7 @@ def differences(before: models.Model | None, after: models.Model) -> Iterable[Ch
 
 def _full_name(instance: Any) -> str:
     parents = (getattr(instance, name, None) for name in ("task", "criteria", "run", "application"))
-    parent = next(filter(None, parents), None)
+    parent = next((each for each in parents if isinstance(each, models.Model)), None)
     return f"{_full_name(parent)} › {instance}" if parent else str(instance)
 
 

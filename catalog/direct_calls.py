@@ -25,6 +25,7 @@ from catalog.clients.errors import CallError
 from catalog.clients.gate import Gate
 from catalog.clients.http import open_session
 from catalog.clients.model import ModelClient
+from catalog.clients.policy import MAX_TRIES
 from catalog.metrics import JudgeRequest
 from catalog.models import EvaluationModel, PaidCall, Version
 from catalog.models.pricing import PRICE_FIELDS
@@ -41,6 +42,12 @@ class Charge:
     purpose: PaidCall.Purpose
     application_name: str = ""
     run_id: int | None = None
+
+
+def _line(endpoint: Version | EvaluationModel, charge: Charge) -> Line:
+    # Whoever presses Test wants to see the first failure, and at once.
+    tries = 1 if charge.purpose == PaidCall.Purpose.TEST else MAX_TRIES
+    return Line(Gate(endpoint.concurrency), tries=tries)
 
 
 def _charged(
@@ -87,7 +94,7 @@ def fetch_outputs(
 
     async def calls(session: ClientSession, record: Record) -> list[Fetched]:
         client = ApplicationClient(version.connection, secrets, session)
-        caller = VersionCaller(Line(Gate(version.concurrency)), client, version.token_paths)
+        caller = VersionCaller(_line(version, charge), client, version.token_paths)
 
         async def fetch(inputs: Mapping[str, str]) -> Fetched:
             try:
@@ -100,16 +107,16 @@ def fetch_outputs(
     return _charged(version, charge, calls)
 
 
-def _model_caller(model: EvaluationModel, session: ClientSession) -> ModelCaller:
+def _model_caller(model: EvaluationModel, session: ClientSession, charge: Charge) -> ModelCaller:
     client = ModelClient(model.config, model.secrets_for(model.url).get(API_KEY, ""), session)
-    return ModelCaller(Line(Gate(model.concurrency)), client)
+    return ModelCaller(_line(model, charge), client)
 
 
 def ask(model: EvaluationModel, questions: Sequence[Question], charge: Charge) -> list[Answer]:
     """Each question's answer, or its error. Raises `SecretError`."""
 
     async def calls(session: ClientSession, record: Record) -> list[Answer]:
-        caller = _model_caller(model, session)
+        caller = _model_caller(model, session, charge)
 
         async def answer(question: Question) -> Answer:
             try:
@@ -127,7 +134,7 @@ def embed(model: EvaluationModel, texts: Sequence[str], charge: Charge) -> dict[
     distinct = list(dict.fromkeys(texts))
 
     async def calls(session: ClientSession, record: Record) -> dict[str, Any]:
-        caller = _model_caller(model, session)
+        caller = _model_caller(model, session, charge)
         batches = await asyncio.gather(*(caller.embed(b, record) for b in in_batches(distinct)))
         return dict(zip(distinct, (vector for batch in batches for vector in batch), strict=True))
 

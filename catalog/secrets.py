@@ -11,7 +11,7 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 
 API_KEY = "api_key"
-_SECRET_HEADER = re.compile("auth|key|token|secret|cookie|password|signature|credential", re.I)
+SECRET_HEADER = re.compile("auth|key|token|secret|cookie|password|signature|credential", re.I)
 
 
 class SecretError(Exception):
@@ -42,7 +42,7 @@ def origin(url: str) -> str:
 
 def is_secret_header(name: str) -> bool:
     """Whether a header is kept secret even when the user did not ask for that."""
-    return bool(_SECRET_HEADER.search(name))
+    return bool(SECRET_HEADER.search(name))
 
 
 def stored_fields() -> list[tuple[type[Model], str]]:

@@ -91,7 +91,10 @@ class Cell:
             return Q(Exists(twin), score=None) | Q(Exists(twin.errored()))
         outcomes = [pair if own is metric.a else pair[::-1] for pair in _OUTCOMES[self.name]]
         return any_of(
-            [_is(own, mine) & Exists(twin.filter(_is(other, theirs))) for mine, theirs in outcomes]
+            [
+                _is(own, mine) & Q(Exists(twin.filter(_is(other, theirs))))
+                for mine, theirs in outcomes
+            ]
         )
 
     def as_filter(self) -> Filter:

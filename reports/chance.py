@@ -14,7 +14,7 @@ from reports.comparison import Comparison, MetricComparison
 MAX_NAMED_METRICS = 2
 
 
-def _filled(sentence: str, **values: object) -> SafeString:
+def _filled(sentence: str, **values: str) -> SafeString:
     """The values are escaped, unless they are links made here."""
     return mark_safe(escape(sentence) % {k: conditional_escape(v) for k, v in values.items()})
 

@@ -44,8 +44,9 @@ def _store_revision(
             for each in standings(report.run, results)
         ],
     )
-    for counted in (*results, *pairs):
-        counted.revision = revision
+    counted: list[MetricResult | PairResult] = [*results, *pairs]
+    for each in counted:
+        each.revision = revision
     MetricResult.objects.bulk_create(results)
     PairResult.objects.bulk_create(pairs)
     Report.objects.filter(pk=report.pk).update(latest=revision)

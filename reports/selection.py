@@ -91,7 +91,7 @@ class Selection:
     def _ordered(self, results: list[MetricResult]) -> Any:
         return self.cases(results).order_by(*SORTS[self.sort][1]).values_list("scoring", "row")
 
-    def __getitem__(self, span: slice) -> list[tuple[Scoring, int]]:
+    def __getitem__(self, span: Any) -> Any:
         start, stop, found = span.start, span.stop, []
         for results, count in self._parts():
             first, last = max(start, 0), min(stop, count)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from catalog.keys import Role
+from catalog.keys import THINKING, Role
 from catalog.models import BenchmarkSet, Row, RowMetadata
 from runs.models import Case, CaseDetail, Fetch, Output, Run, Scoring
 
@@ -50,6 +50,8 @@ def case_records(pairs: Iterable[tuple[Scoring, int]]) -> Iterator[CaseRecord]:
 def _by_pair(model: Any, owner: str, pairs: Iterable[tuple[int, int]], *fields: str) -> dict:
     owners, rows = map(set, zip(*pairs, strict=True))
     found = model.objects.filter(**{f"{owner}__in": owners}, row__in=rows)
+    # In the unique index's order, or SQLite would scan all of a scoring's cases by their scores.
+    found = found.order_by(f"{owner}_id", "row_id")
     return {(each[0], each[1]): each[2:] for each in found.values_list(owner, "row", *fields)}
 
 
@@ -106,7 +108,7 @@ def all_cases(scorings: Sequence[Scoring]) -> Iterator[tuple[Scoring, int]]:
             yield from ((scoring, row_id) for row_id in row_ids for scoring in its_scorings)
 
 
-def _unique(names: Iterable[str], taken: Sequence[str], prefix: str) -> list[str]:
+def extend_header(names: Iterable[str], taken: Sequence[str], prefix: str) -> list[str]:
     """A column that shares its name with an earlier one says where it is from."""
     header = list(taken)
     for name in names:
@@ -121,11 +123,12 @@ def case_table(
 ) -> tuple[list[str], Iterator[list[Any]]]:
     """The header and a line for each case: all those of `scorings`, or only `pairs`."""
     fetches = list(dict.fromkeys(scoring.fetch for scoring in scorings))
-    columns = _row_columns(fetches)
-    output_keys = list(dict.fromkeys(key for fetch in fetches for key in fetch.output_keys))
+    columns = row_columns(fetches)
+    output_keys = output_columns(fetches)
     extra_keys = list(dict.fromkeys(key for each in scorings for key in _extra_keys(each)))
-    header = _unique(columns, CASE_COLUMNS, "row")
-    header = _unique(extra_keys, _unique(output_keys, header, "output"), "metric")
+    header = extend_header(columns, CASE_COLUMNS, "row")
+    header = extend_header([*output_keys, "latency_ms"], header, "output")
+    header = extend_header(extra_keys, header, "metric")
 
     def line(case: CaseRecord) -> list[Any]:
         fetch, cells = case.scoring.fetch, case.metadata | case.values
@@ -134,13 +137,19 @@ def case_table(
             *(case.score, case.is_correct, case.reason, case.error),
             *map(cells.get, columns),
             *map(case.outputs.get, output_keys),
+            case.latency_ms,
             *map(case.extras.get, extra_keys),
         ]
 
     return header, map(line, case_records(all_cases(scorings) if pairs is None else pairs))
 
 
-def _row_columns(fetches: Sequence[Fetch]) -> list[str]:
+def output_columns(fetches: Sequence[Fetch]) -> list[str]:
+    mapped = (key for fetch in fetches for key in fetch.output_keys)
+    return list(dict.fromkeys([*mapped, THINKING]))
+
+
+def row_columns(fetches: Sequence[Fetch]) -> list[str]:
     """The run's columns, and the metadata columns that its sets have gained since."""
     tasks = dict.fromkeys(fetch.task for fetch in fetches)
     sets = BenchmarkSet.objects.filter(pk__in=[task.benchmark_set_id for task in tasks])

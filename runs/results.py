@@ -158,10 +158,9 @@ def case_table(wanted: RowFilter) -> Table:
 def output_table(filters: Sequence[RowFilter]) -> Table:
     """A line for each output, whether or not it was scored."""
     fetches = [each.fetch for each in filters]
-    columns = export._row_columns(fetches)
-    output_keys = [key for fetch in fetches for key in fetch.output_keys]
-    output_keys = list(dict.fromkeys([*output_keys, keys.THINKING]))
-    header = export._unique(columns, ("task", "id", "version", "latency_ms", "error"), "row")
+    columns = export.row_columns(fetches)
+    output_keys = export.output_columns(fetches)
+    header = export.extend_header(columns, ("task", "id", "version", "latency_ms", "error"), "row")
 
     def line(row: RowResult) -> list[Any]:
         return [
@@ -171,7 +170,7 @@ def output_table(filters: Sequence[RowFilter]) -> Table:
         ]
 
     lines = (line(row) for wanted in filters for row in _all_rows(wanted))
-    return export._unique(output_keys, header, "output"), lines
+    return export.extend_header(output_keys, header, "output"), lines
 
 
 def _all_rows(wanted: RowFilter) -> Iterator[RowResult]:

@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from catalog.admin.benchmarks_pages import download
+from catalog.downloads import download
 from catalog.text import storable
 from runs import export, results
 from runs.models import Run

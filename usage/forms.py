@@ -12,12 +12,12 @@ from django.utils.translation import gettext as _
 
 from catalog.clients.tokens import TokenPaths, suggest_token_paths
 from catalog.models.pricing import PRICE_FIELDS, TOKEN_PATH_FIELDS
+from catalog.money import exact
 from catalog.prices import Prices
 from catalog.reply_tree import Tree, reply_tree
 from runs.models import Run, RunVersion
 from usage import repricing
 from usage.figures import Figure
-from usage.formats import exact
 from usage.repricing import Called
 from usage.rows import Measure, answered_calls
 

@@ -14,7 +14,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from catalog.admin.benchmarks_pages import download
+from catalog.downloads import download
 from catalog.models import Job
 from catalog.models.pricing import may_change_prices
 from runs.choices import RunError

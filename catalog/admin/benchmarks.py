@@ -9,7 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from catalog.admin import benchmarks_columns, benchmarks_rows, benchmarks_uploads
-from catalog.admin.benchmarks_pages import download, number, require
+from catalog.admin.benchmarks_pages import number, require
+from catalog.downloads import download
 from catalog.imports import set_table
 from catalog.imports.samples import sample_table
 from catalog.models import BenchmarkSet

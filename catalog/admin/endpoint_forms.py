@@ -9,10 +9,10 @@ from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldBooleanWidget
 
 from catalog import keys, secrets
 from catalog.admin.pair_fields import HeadersField, OutputsField, Pair, ParametersField
-from catalog.admin.template_checks import check_body, check_placeholders, check_url_template
 from catalog.models import EvaluationModel, Module, Version
 from catalog.models.endpoints import validate_url, without_credentials
 from catalog.models.pricing import PRICE_FIELDS, TOKEN_PATH_FIELDS
+from catalog.template_checks import check_body, check_placeholders, check_url_template
 
 KEY_FIELDS = ("api_key", "remove_api_key")
 LIMIT_FIELDS = ("concurrency", "rate_limit", "timeout")

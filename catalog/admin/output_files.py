@@ -11,8 +11,9 @@ from django.utils.translation import gettext as _
 from unfold.admin import ModelAdmin
 
 from catalog.admin.benchmarks_forms import OutputsForm
-from catalog.admin.benchmarks_pages import download, number, page, require
+from catalog.admin.benchmarks_pages import number, page, require
 from catalog.admin.benchmarks_uploads import posted, receive
+from catalog.downloads import download
 from catalog.imports import coverage, outputs_table
 from catalog.models import OutputFile, Version
 

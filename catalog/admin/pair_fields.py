@@ -12,11 +12,11 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
 from catalog import keys
-from catalog.admin.template_checks import check_placeholders
 from catalog.clients.paths import PathError, compile_path
 from catalog.models.endpoints import is_key
-from catalog.secrets import _SECRET_HEADER, is_secret_header
+from catalog.secrets import SECRET_HEADER, is_secret_header
 from catalog.tabular import column_key
+from catalog.template_checks import check_placeholders
 
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
@@ -72,7 +72,7 @@ class PairsWidget(forms.Widget):
             "field": name,
             "rows": rows,
             "has_secrets": self.stored is not None,
-            "secret_names": _SECRET_HEADER.pattern,
+            "secret_names": SECRET_HEADER.pattern,
         }
         return render_to_string("admin/catalog/endpoint/pairs.html", context | self.texts)
 

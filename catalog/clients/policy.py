@@ -29,7 +29,7 @@ def _wait(error: CallError, rounds: int) -> float:
 
 
 async def call(
-    attempt: Callable[[], Awaitable[Result]], gate: Gate, group: Hashable = None
+    attempt: Callable[[], Awaitable[Result]], gate: Gate, group: Hashable, max_tries: int
 ) -> Result:
     tries = refusals = 0
     refused_at = None
@@ -45,7 +45,7 @@ async def call(
             is_rate_limit = error.failure == Failure.RATE_LIMITED
             since = (refused_at or monotonic()) - ANSWERING_SECONDS
             tries += not (is_rate_limit and gate.last_success >= since)
-            if tries == MAX_TRIES:
+            if tries == max_tries:
                 raise
             if is_rate_limit:
                 gate.rate_limited()

@@ -17,6 +17,7 @@ from catalog.suite.errors import SuiteError, at
 from catalog.suite.load import PRICING_KEYS, Load
 from catalog.suite.schema import EndpointSpec, ModelSpec, Suite, VersionSpec
 from catalog.tabular import column_key
+from catalog.template_checks import check_body, check_placeholders, check_url_template
 
 _CALLED = {"url", "outputs", "concurrency", "rate_limit", "timeout", "tokens", "price", "module"}
 _CHAT = {"base_url", "model", "system_prompt", "message_template", "parameters", "api_key_env"}
@@ -117,9 +118,6 @@ def _check_headers(spec: VersionSpec, secret: dict[str, str]) -> None:
 
 
 def _check_templates(version: Version) -> None:
-    # Imported here because the admin imports this package.
-    from catalog.admin.template_checks import check_body, check_placeholders, check_url_template
-
     for key, path in version.outputs.items():
         with at(f"outputs.{key}"):
             compile_path(path)

@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, QueryDict
 from django.http.response import HttpResponseBase
 
-from catalog.admin.benchmarks_pages import download
+from catalog.downloads import download
 from reports.cards import cards_of
 from reports.cells import Cell, cell_in
 from reports.filters import OUTCOMES, filters_in

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from unfold.admin import ModelAdmin
 
 from runs.admin import actions, launching, listing
+from runs.deletion import why_not_deletable
 from runs.models import Run
 
 
@@ -16,8 +17,11 @@ from runs.models import Run
 class RunAdmin(ModelAdmin):
     """A run has no form: it is launched, and then controlled from the list."""
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, ...]:
+        """A sentence for each run, rather than a list of all its cases."""
+        going = _("“%(run)s”, with its results, report, review marks and sign-offs")
+        reasons = list(filter(None, map(why_not_deletable, objs)))
+        return [going % {"run": run} for run in objs], {_("runs"): len(objs)}, set(), reasons
 
     def get_urls(self) -> list[URLPattern]:
         for_staff = self.admin_site.admin_view

@@ -1,24 +1,19 @@
 """What the pages of runs share: money, times, outputs and result columns."""
 
 import json
-from decimal import Decimal
 from typing import Any
 
 from django import template
 from django.utils.translation import gettext as _
 
+from catalog.money import exact, money
 from runs.models import Run
 
 register = template.Library()
+register.filter("run_money", money)
+register.filter("plain_number", exact)
 
 MAX_SHOWN_CHARACTERS = 20_000
-
-
-@register.filter
-def rough_money(value: Decimal, currency: str) -> str:
-    """A small amount keeps two significant digits, so that it never reads as nothing."""
-    places = max(2, 1 - value.adjusted()) if value else 2
-    return f"{value:,.{0 if value >= 1000 else places}f} {currency}"
 
 
 @register.filter
@@ -29,11 +24,6 @@ def rough_time(seconds: float) -> str:
     if not hours:
         return _("%(minutes)s min") % {"minutes": minutes}
     return _("%(hours)s h %(minutes)s min") % {"hours": hours, "minutes": minutes}
-
-
-@register.filter
-def plain_number(value: Decimal) -> str:
-    return f"{value.normalize():f}"
 
 
 @register.filter

@@ -83,7 +83,7 @@ def test_a_missing_price_makes_the_total_a_lower_bound(operator, server):
     criteria = with_model(server, "answer_accuracy")
     try_out(criteria)
     page = confirmation(operator, criteria)
-    assert "Estimated cost 0.40 USD or more" in page
+    assert "Estimated cost $0.40 or more" in page
     assert "It has no prices." in page
 
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runs.templatetags.run_figures import rough_money, rough_time
+from catalog.money import money
+from runs.templatetags.run_figures import rough_time
 
 
 @pytest.mark.parametrize(
@@ -18,5 +19,5 @@ def test_a_time_is_rounded_to_what_can_be_known(seconds, shown):
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.decimals(min_value=Decimal("1e-12"), max_value=10**9, places=12))
 def test_a_cost_is_shown_within_a_twentieth_and_so_never_as_zero(cost):
-    shown = Decimal(rough_money(cost, "USD").removesuffix(" USD").replace(",", ""))
+    shown = Decimal(money(cost, "USD").removeprefix("$").replace(",", ""))
     assert abs(shown - cost) <= cost / 20

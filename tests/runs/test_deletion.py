@@ -61,3 +61,17 @@ def test_replaced_rows_are_pruned_once_no_run_has_them(tmp_path):
         Run.objects.get(pk=run.pk).delete()
         work()
         assert Row.objects.count() == rows_left
+
+
+def test_only_an_operator_deletes_a_run_and_only_one_that_has_ended(
+    operator, pricing_administrator
+):
+    criteria = factories.criteria()
+    task = factories.task(criteria, factories.questions(1), "exact_match")
+    factories.uploaded_version(task, "v1", "a")
+    page = f"/admin/runs/run/{factories.start(criteria).pk}/delete/"
+    assert "Stop it first" in operator.post(page, {"post": "yes"}).text
+    work()
+    assert pricing_administrator.post(page, {"post": "yes"}).status_code == 403
+    assert operator.post(page, {"post": "yes"}).status_code == 302
+    assert not Run.objects.exists()

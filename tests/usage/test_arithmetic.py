@@ -8,9 +8,10 @@ from django.utils import translation
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from catalog.money import money
 from catalog.prices import Prices, Tokens
 from usage.distribution import OUTLIER_BINS, USUAL_BINS, Distribution, describe
-from usage.formats import duration, money
+from usage.formats import duration
 from usage.rows import as_money, unit_costs
 
 quick = settings(derandomize=True, deadline=None, max_examples=150)

@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from catalog.models.pricing import may_change_prices
+from catalog.money import exact
 from runs.models import Run, RunVersion
 from usage import formats
 from usage.charts import Charts
@@ -58,9 +59,9 @@ def figure_html(figure: Figure) -> str:
         return format_html('<span class="badge{}">{}</span>', tone, figure.gap.label)
     if figure.amount is None or figure.measure != Measure.COST:
         return amount(figure)
-    exact = formats.exact(figure.amount)
+    digits = exact(figure.amount)
     return format_html(
-        '<data value="{0}" title="{0} {1}">{2}</data>', exact, figure.currency, amount(figure)
+        '<data value="{0}" title="{0} {1}">{2}</data>', digits, figure.currency, amount(figure)
     )
 
 

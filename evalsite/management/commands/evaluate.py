@@ -22,6 +22,8 @@ class Command(GateCommand):
         @transaction.atomic
         def begin() -> Run:
             loaded = load_suite(suite, trusted=True)
+            for note in loaded.notes:
+                self.stderr.write(note, style_func=str)
             check_gate(options["gate"], [version.name for version in loaded.versions])
             version_ids = [version.pk for version in loaded.versions]
             return start_run(loaded.criteria, Choices.everything(loaded.criteria, version_ids))
