@@ -1,3 +1,4 @@
+import datetime
 from decimal import Decimal
 
 import django.core.validators
@@ -208,6 +209,117 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["id"],
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="RunSchedule",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("is_on", models.BooleanField(default=True, verbose_name="run on this schedule")),
+                (
+                    "frequency",
+                    models.CharField(
+                        choices=[
+                            ("hourly", "Every hour"),
+                            ("daily", "Every day"),
+                            ("weekly", "Every week"),
+                        ],
+                        default="daily",
+                        max_length=20,
+                        verbose_name="how often",
+                    ),
+                ),
+                (
+                    "weekday",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (0, "Monday"),
+                            (1, "Tuesday"),
+                            (2, "Wednesday"),
+                            (3, "Thursday"),
+                            (4, "Friday"),
+                            (5, "Saturday"),
+                            (6, "Sunday"),
+                        ],
+                        default=0,
+                        verbose_name="day of the week",
+                    ),
+                ),
+                ("time", models.TimeField(default=datetime.time(6, 0), verbose_name="time of day")),
+                (
+                    "spending_cap",
+                    models.DecimalField(
+                        blank=True,
+                        decimal_places=6,
+                        max_digits=15,
+                        null=True,
+                        validators=[
+                            django.core.validators.MinValueValidator(Decimal("0")),
+                            django.core.validators.MaxValueValidator(Decimal("999999999")),
+                        ],
+                        verbose_name="spending cap",
+                    ),
+                ),
+                ("encrypted_webhook", models.TextField(blank=True, editable=False)),
+                ("site_url", models.CharField(blank=True, editable=False, max_length=500)),
+                (
+                    "criteria",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="schedule",
+                        to="catalog.criteria",
+                        verbose_name="criteria",
+                    ),
+                ),
+                (
+                    "versions",
+                    models.ManyToManyField(
+                        related_name="+", to="catalog.version", verbose_name="versions"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "schedule",
+                "verbose_name_plural": "schedules",
+            },
+        ),
+        migrations.CreateModel(
+            name="Firing",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("due_at", models.DateTimeField()),
+                ("refusal", models.TextField(blank=True)),
+                (
+                    "run",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="firing",
+                        to="runs.run",
+                    ),
+                ),
+                (
+                    "schedule",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="firings",
+                        to="runs.runschedule",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
                 "default_permissions": (),
             },
         ),
@@ -727,6 +839,50 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "event",
+                    models.CharField(
+                        choices=[("paused", "Pause"), ("completed", "Verdict")], max_length=20
+                    ),
+                ),
+                ("pause_reason", models.TextField(blank=True)),
+                ("delivered_at", models.DateTimeField(null=True)),
+                ("error", models.TextField(blank=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="catalog.job",
+                    ),
+                ),
+                (
+                    "firing",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="runs.firing",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+                "default_permissions": (),
+                "constraints": [
+                    models.UniqueConstraint(fields=("firing", "event"), name="one_delivery")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Output",
             fields=[
                 (
@@ -857,6 +1013,10 @@ class Migration(migrations.Migration):
                 "default_permissions": (),
                 "indexes": [models.Index(fields=["fetch", "model", "row"], name="call_fetch")],
             },
+        ),
+        migrations.AddConstraint(
+            model_name="firing",
+            constraint=models.UniqueConstraint(fields=("schedule", "due_at"), name="one_firing"),
         ),
         migrations.AddConstraint(
             model_name="fetch",
