@@ -1,3 +1,4 @@
+from catalog.models.api_tokens import ApiToken
 from catalog.models.applications import Application, Module
 from catalog.models.benchmarks import BenchmarkSet, Row, RowMetadata
 from catalog.models.changes import Change
@@ -10,6 +11,7 @@ from catalog.models.paid_calls import PaidCall
 from catalog.models.versions import OutputFile, UploadedOutput, Version
 
 __all__ = [
+    "ApiToken",
     "Application",
     "Area",
     "BenchmarkSet",
