@@ -64,6 +64,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
+                ("is_hidden", models.BooleanField(default=False, editable=False)),
             ],
             options={
                 "verbose_name": "application",
@@ -598,6 +599,113 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Generation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "language",
+                    models.CharField(
+                        choices=[("ko", "Korean"), ("en", "English")],
+                        max_length=10,
+                        verbose_name="language",
+                    ),
+                ),
+                (
+                    "style",
+                    models.CharField(
+                        choices=[
+                            ("mixed", "Mixed: each of the other styles in turn"),
+                            ("factual", "Factual: one fact, asked clearly"),
+                            ("conversational", "Conversational: as a customer would type it"),
+                            ("keywords", "Keywords: as typed into a search box"),
+                            ("reasoning", "Reasoning: combines facts or applies a rule"),
+                        ],
+                        default="mixed",
+                        max_length=20,
+                        verbose_name="style",
+                    ),
+                ),
+                (
+                    "wanted",
+                    models.PositiveIntegerField(
+                        default=50,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(5000),
+                        ],
+                        verbose_name="number of questions",
+                    ),
+                ),
+                ("made", models.PositiveIntegerField(default=0)),
+                ("duplicates", models.PositiveIntegerField(default=0)),
+                ("failed_in_a_row", models.PositiveIntegerField(default=0)),
+                ("barren_in_a_row", models.PositiveIntegerField(default=0)),
+                ("last_error", models.TextField(blank=True)),
+                (
+                    "benchmark_set",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="generation",
+                        to="catalog.benchmarkset",
+                    ),
+                ),
+                (
+                    "model",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="catalog.evaluationmodel",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="catalog.job",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Document",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=255)),
+                ("is_read", models.BooleanField(default=False)),
+                ("problem", models.TextField(blank=True)),
+                ("passage_count", models.PositiveIntegerField(default=0)),
+                ("question_count", models.PositiveIntegerField(default=0)),
+                (
+                    "generation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="documents",
+                        to="catalog.generation",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="Module",
             fields=[
                 (
@@ -661,6 +769,37 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "output file",
                 "verbose_name_plural": "output files",
+            },
+        ),
+        migrations.CreateModel(
+            name="Passage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("turn", models.PositiveIntegerField()),
+                ("visits", models.PositiveIntegerField(default=0)),
+                ("failures", models.PositiveIntegerField(default=0)),
+                ("is_spent", models.BooleanField(default=False)),
+                (
+                    "questions",
+                    models.JSONField(default=list, encoder=catalog.models.fields.ReadableEncoder),
+                ),
+                ("text", models.TextField()),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="passages",
+                        to="catalog.document",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -967,6 +1106,75 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("file_name", models.CharField(max_length=255)),
+                ("new_set_name", models.CharField(blank=True, max_length=255)),
+                ("version_name", models.CharField(blank=True, max_length=200)),
+                ("sheet", models.CharField(blank=True, max_length=255)),
+                ("header_row", models.PositiveIntegerField(null=True)),
+                ("encoding", models.CharField(blank=True, max_length=20)),
+                (
+                    "roles",
+                    models.JSONField(default=dict, encoder=catalog.models.fields.ReadableEncoder),
+                ),
+                ("replace", models.BooleanField(default=True)),
+                ("rows_imported", models.PositiveIntegerField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "application",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="catalog.application",
+                    ),
+                ),
+                (
+                    "benchmark_set",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="uploads",
+                        to="catalog.benchmarkset",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="catalog.job",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "upload",
+                "verbose_name_plural": "uploads",
+                "default_permissions": (),
+            },
+        ),
+        migrations.AddField(
+            model_name="document",
+            name="upload",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="catalog.upload",
+            ),
+        ),
+        migrations.CreateModel(
             name="UploadedOutput",
             fields=[
                 (
@@ -1213,73 +1421,15 @@ class Migration(migrations.Migration):
                 "permissions": [("change_prices", "Can change prices and token paths")],
             },
         ),
-        migrations.CreateModel(
-            name="Upload",
-            fields=[
-                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ("file_name", models.CharField(max_length=255)),
-                ("new_set_name", models.CharField(blank=True, max_length=255)),
-                ("version_name", models.CharField(blank=True, max_length=200)),
-                ("sheet", models.CharField(blank=True, max_length=255)),
-                ("header_row", models.PositiveIntegerField(null=True)),
-                ("encoding", models.CharField(blank=True, max_length=20)),
-                (
-                    "roles",
-                    models.JSONField(default=dict, encoder=catalog.models.fields.ReadableEncoder),
-                ),
-                ("replace", models.BooleanField(default=True)),
-                ("rows_imported", models.PositiveIntegerField(null=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "application",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="catalog.application",
-                    ),
-                ),
-                (
-                    "benchmark_set",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="uploads",
-                        to="catalog.benchmarkset",
-                    ),
-                ),
-                (
-                    "job",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="catalog.job",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "version",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="catalog.version",
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "upload",
-                "verbose_name_plural": "uploads",
-                "default_permissions": (),
-            },
+        migrations.AddField(
+            model_name="upload",
+            name="version",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="catalog.version",
+            ),
         ),
         migrations.AddField(
             model_name="outputfile",

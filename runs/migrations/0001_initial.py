@@ -121,6 +121,64 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="QuickEvaluation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200, verbose_name="name")),
+                (
+                    "metric_kinds",
+                    models.JSONField(default=list, encoder=catalog.models.fields.ReadableEncoder),
+                ),
+                ("created_by", models.CharField(blank=True, max_length=150)),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
+                (
+                    "benchmark_set",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="catalog.benchmarkset",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="catalog.job",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="catalog.evaluationmodel",
+                    ),
+                ),
+                (
+                    "run",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="quick_evaluation",
+                        to="runs.run",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "quick evaluation",
+                "verbose_name_plural": "quick evaluations",
+                "ordering": ["-id"],
+            },
+        ),
+        migrations.CreateModel(
             name="RunModel",
             fields=[
                 (
