@@ -5,6 +5,7 @@ from catalog.models.changes import Change
 from catalog.models.criteria import Area, Criteria, Metric, SubGroup, Task
 from catalog.models.endpoints import Endpoint, EndpointLoad
 from catalog.models.evaluation_models import EvaluationModel
+from catalog.models.generation import Document, Generation, Passage
 from catalog.models.imports import SetLease, StagedMetadata, Upload
 from catalog.models.jobs import Job, Worker
 from catalog.models.paid_calls import PaidCall
@@ -17,14 +18,17 @@ __all__ = [
     "BenchmarkSet",
     "Change",
     "Criteria",
+    "Document",
     "Endpoint",
     "EndpointLoad",
     "EvaluationModel",
+    "Generation",
     "Job",
     "Metric",
     "Module",
     "OutputFile",
     "PaidCall",
+    "Passage",
     "Row",
     "RowMetadata",
     "SetLease",

@@ -2,6 +2,11 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 
+class ListedApplications(models.Manager["Application"]):
+    def get_queryset(self) -> models.QuerySet["Application"]:
+        return super().get_queryset().filter(is_hidden=False)
+
+
 class Application(models.Model):
     class Type(models.TextChoices):
         CHATBOT = "chatbot", _("Chatbot")
@@ -26,6 +31,10 @@ class Application(models.Model):
         help_text=_("Judges give their reasons in this language."),
     )
     created_at = models.DateTimeField(_("created"), auto_now_add=True)
+    # It only holds a quick evaluation's set and answers, and no list shows it.
+    is_hidden = models.BooleanField(default=False, editable=False)
+
+    objects = ListedApplications()
 
     class Meta:
         verbose_name = _("application")
@@ -33,7 +42,7 @@ class Application(models.Model):
         ordering = ["name"]
 
     def __str__(self) -> str:
-        return self.name
+        return str(_("Quick evaluation")) if self.is_hidden else self.name
 
 
 class Module(models.Model):

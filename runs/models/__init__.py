@@ -1,3 +1,4 @@
+from runs.models.quick import QuickEvaluation
 from runs.models.results import Call, Case, CaseDetail, Fetch, Output, Scoring
 from runs.models.run import Run
 from runs.models.schedules import Delivery, Firing, RunSchedule
@@ -13,6 +14,7 @@ __all__ = [
     "Firing",
     "ModelReply",
     "Output",
+    "QuickEvaluation",
     "Run",
     "RunMetric",
     "RunModel",
