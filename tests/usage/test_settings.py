@@ -222,3 +222,25 @@ def test_a_step_offers_a_reply_with_counts_and_the_versions_newer_settings(prici
     step = pricing_administrator.get(reverse("usage:settings", args=[run.pk])).context["first"]
     assert list(json.loads(step.suggested_paths).values()) == list(PATHS.values())
     assert json.loads(step.current_settings)[step.add_prefix("input_price")] == "0.15"
+
+
+def test_a_half_typed_step_is_tried_on_its_reply_and_saves_nothing(server, pricing_administrator):
+    run = finished(criteria_with(server, {"v1": {}}, 1))
+    version = run.versions.get()
+    url = f"{reverse('usage:try_settings', args=[run.pk])}?step=runversion-{version.pk}"
+
+    def tried(**typed):
+        return pricing_administrator.post(url, settings_data(version, **typed)).text.strip()
+
+    assert (
+        tried()
+        == tried(input_tokens_path="usage")
+        == tried(**PATHS | {"input_tokens_path": "["})
+        == ""
+    )
+    assert "find no token counts" in tried(**PATHS | {"input_tokens_path": "answer"})
+    for price in ("", "-", "-500"):
+        text = tried(**PATHS, input_price=0, output_price=price)
+        assert "1,000 input tokens" in text and "It costs" not in text
+    assert "It costs $0.05." in tried(**PATHS, input_price=0, output_price=500)
+    assert not Change.objects.exists()
