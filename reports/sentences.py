@@ -30,7 +30,7 @@ def _success(groups: list[GroupStanding]) -> str:
     count = sum(len(each.passing) for each in groups)
     reason = ngettext(
         "%(count)s metric is within its limit",
-        "all %(count)s metrics are within their limits",
+        "%(count)s metrics are within their limits",
         count,
     ) % {"count": count}
     if count_left := sum(len(each.not_judged) for each in groups):
