@@ -21,6 +21,12 @@ SECTIONS = [
         Entry(_("Dashboard"), "home", "admin:index"),
         Entry(_("Runs"), "play_circle", "admin:runs_run_changelist", "runs.view_run"),
         Entry(
+            _("Quick evaluation"),
+            "bolt",
+            "admin:runs_quickevaluation_changelist",
+            "runs.view_quickevaluation",
+        ),
+        Entry(
             _("Criteria"),
             "account_tree",
             "admin:catalog_criteria_changelist",
@@ -52,6 +58,7 @@ SECTIONS = [
     [
         Entry(_("Reports"), "lab_profile", "reports:dashboard", "reports.view_report"),
         Entry(_("Change log"), "history", "admin:catalog_change_changelist", "catalog.view_change"),
+        Entry(_("API tokens"), "key", "admin:catalog_apitoken_changelist"),
         Entry(_("Users"), "group", "admin:auth_user_changelist", "auth.view_user"),
     ],
 ]

@@ -11,6 +11,7 @@ from catalog.models import Job
 from runs import pruning
 from runs.engine import leases, shift
 from runs.models import Shift
+from runs.quick import answers
 
 # Longer than any wait for the database. A process that is stuck for so long ends itself.
 STUCK_SECONDS = 120
@@ -47,3 +48,7 @@ def clear_results(job: Job, run_id: int, fetch_ids: list[int], scoring_ids: list
 
 def prune(job: Job) -> None:
     pruning.prune()
+
+
+def evaluate_upload(job: Job, quick_id: int, upload_id: str) -> None:
+    answers.import_and_start(job, quick_id, upload_id)

@@ -8,7 +8,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from catalog.admin import benchmarks_columns, benchmarks_rows, benchmarks_uploads
+from catalog.admin import benchmarks_columns, benchmarks_rows, benchmarks_uploads, generation
 from catalog.admin.benchmarks_pages import number, require
 from catalog.downloads import download
 from catalog.imports import set_table
@@ -30,6 +30,8 @@ def download_sample(request: HttpRequest, suffix: str) -> StreamingHttpResponse:
 VIEWS: list[tuple[str, Any, str]] = [
     ("template.<slug:suffix>", download_sample, "benchmarkset_sample"),
     ("uploads/<uuid:upload_id>/", benchmarks_uploads.show_upload, "upload"),
+    ("generate/", generation.generate_set, "benchmarkset_generate"),
+    ("<int:set_id>/generation/", generation.show_generation, "generation"),
     ("<int:set_id>/upload/", benchmarks_uploads.upload_rows, "benchmarkset_upload"),
     ("<int:set_id>/settings/", benchmarks_columns.change_settings, "benchmarkset_settings"),
     ("<int:set_id>/rows.<slug:suffix>", download_set, "benchmarkset_download"),
@@ -47,7 +49,8 @@ class BenchmarkSetAdmin(ModelAdmin):
     ordering = ["application__name", "name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[BenchmarkSet]:
-        return BenchmarkSet.objects.annotate(task_count=Count("tasks")).order_by(*self.ordering)
+        listed = BenchmarkSet.objects.filter(application__is_hidden=False)
+        return listed.annotate(task_count=Count("tasks")).order_by(*self.ordering)
 
     @admin.display(description=_("rows"), ordering="row_count")
     def rows(self, benchmark_set: BenchmarkSet) -> str:

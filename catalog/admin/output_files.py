@@ -48,7 +48,9 @@ class OutputFileAdmin(ModelAdmin):
     ordering = ["-pk"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[OutputFile]:
-        return current_files().order_by(*self.ordering)
+        return (
+            current_files().filter(version__application__is_hidden=False).order_by(*self.ordering)
+        )
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # A run may be reading it.
@@ -60,7 +62,8 @@ class OutputFileAdmin(ModelAdmin):
 
     def add_view(self, request: HttpRequest, *_args: Any, **_kwargs: Any) -> HttpResponse:
         require(request, "add_outputfile")
-        versions = Version.objects.filter(kind=Version.Kind.UPLOADED).select_related("application")
+        listed = Version.objects.filter(application__is_hidden=False)
+        versions = listed.filter(kind=Version.Kind.UPLOADED).select_related("application")
         if "version" not in request.GET:
             return outputs_page(request, None, versions=versions)
         version = get_object_or_404(versions, pk=number(request.GET["version"]))

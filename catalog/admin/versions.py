@@ -53,7 +53,8 @@ class VersionAdmin(EndpointAdmin):
         return version_testing.send_row(request, endpoint)
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return super().get_queryset(request).prefetch_related("output_files")
+        listed = super().get_queryset(request).filter(application__is_hidden=False)
+        return listed.prefetch_related("output_files")
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         initial: dict[str, Any] = {

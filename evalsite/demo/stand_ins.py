@@ -10,7 +10,9 @@ from typing import Any
 from aiohttp import web
 from pydantic import BaseModel, Field
 
+from catalog.generation.prompt import SCHEMA as QUESTIONS
 from catalog.translation import gettext as _
+from evalsite.demo.questions import write_questions
 from evalsite.demo.replies import bad_request, json_reply, read_body, to_json, usage
 from evalsite.demo.rules import RULES
 from evalsite.demo.wording import bigrams
@@ -48,6 +50,9 @@ def _labels(schema: Any) -> frozenset[str]:
 def _judge(chat: Chat) -> str:
     shown = dict(_SECTION.findall(chat.messages[-1].content))
     try:
+        match chat.response_format:
+            case {"json_schema": {"schema": schema}} if schema == QUESTIONS:
+                return to_json(write_questions(shown, "Korean" in chat.messages[0].content))
         return to_json(RULES[_labels(chat.response_format)](shown))
     except KeyError:
         # Naming the reply format here would make the client fall back to plain JSON mode.

@@ -1,1 +1,1 @@
-from runs.admin import run, workers  # noqa: F401  (they register on import)
+from runs.admin import quick, run, workers  # noqa: F401  (they register on import)

@@ -12,7 +12,9 @@ class QuickEvaluation(models.Model):
     name = models.CharField(_("name"), max_length=200)
     judge = models.ForeignKey(EvaluationModel, models.SET_NULL, null=True, related_name="+")
     metric_kinds = json_field(default=list)
-    benchmark_set = models.OneToOneField(BenchmarkSet, models.CASCADE, related_name="+")
+    benchmark_set = models.OneToOneField(
+        BenchmarkSet, models.CASCADE, related_name="quick_evaluation"
+    )
     # The one that imports the latest file and then starts the run.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     run = models.OneToOneField(Run, models.SET_NULL, null=True, related_name="quick_evaluation")

@@ -1,0 +1,1 @@
+"""Benchmark sets that a model writes from documents."""

@@ -1,0 +1,1 @@
+"""Quick RAG evaluation: a short way into the same imports, runs and reports."""
