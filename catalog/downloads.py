@@ -14,17 +14,26 @@ _STREAMS = {
 }
 
 
+def _filename(name: str, suffix: str) -> str:
+    return f"{name.replace('/', ' ')}.{suffix}"
+
+
+def xlsx_download(
+    name: str, sheets: Iterable[tuple[str, Sequence[str], Iterable[Iterable[object]]]]
+) -> FileResponse:
+    file = TemporaryFile()  # noqa: SIM115 - the response closes it
+    write_xlsx(file, sheets)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=_filename(name, "xlsx"))
+
+
 def download(
     name: str, suffix: str, header: Sequence[str], rows: Iterable[Iterable[object]]
 ) -> StreamingHttpResponse:
-    filename = f"{name.replace('/', ' ')}.{suffix}"
     if suffix == "xlsx":
-        file = TemporaryFile()  # noqa: SIM115 - the response closes it
-        write_xlsx(file, [(name, header, rows)])
-        file.seek(0)
-        return FileResponse(file, as_attachment=True, filename=filename)
+        return xlsx_download(name, [(name, header, rows)])
     if suffix not in _STREAMS:
         raise Http404
     chunks, content_type = _STREAMS[suffix]
-    headers = {"Content-Disposition": content_disposition_header(True, filename)}
+    headers = {"Content-Disposition": content_disposition_header(True, _filename(name, suffix))}
     return StreamingHttpResponse(chunks(header, rows), content_type, headers=headers)

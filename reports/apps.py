@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_delete
 
 
 class ReportsConfig(AppConfig):
@@ -9,9 +10,14 @@ class ReportsConfig(AppConfig):
         from reports.breakdowns.asking import note_revision
         from reports.breakdowns.stored import note_metadata_change
         from reports.build import note_completion
+        from reports.review.jobs import note_reading_deleted
         from reports.signals import revision_ready
-        from runs.signals import run_completed
+        from reports.webhook import note_end
+        from runs.signals import run_completed, run_paused
 
         run_completed.connect(note_completion)
+        run_completed.connect(note_end)
+        run_paused.connect(note_end)
         revision_ready.connect(note_revision)
         metadata_changed.connect(note_metadata_change)
+        post_delete.connect(note_reading_deleted, self.get_model("LabelReading"))

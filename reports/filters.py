@@ -17,6 +17,7 @@ from reports.comparison import chosen_group
 from reports.confusion import by_square
 from reports.frame import Frame, chosen
 from reports.models import MetricResult
+from reports.review.filters import by_mark
 from reports.search import by_text
 from reports.selection import Filter, any_of
 from reports.standing import Group
@@ -110,6 +111,7 @@ FILTERS: list[Callable[[Frame, QueryDict], Filter | None]] = [
     by_text,
     by_cluster,
     by_metadata,
+    by_mark,
 ]
 
 

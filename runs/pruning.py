@@ -18,7 +18,7 @@ from runs.models import Call, Case, CaseDetail, Fetch, ModelReply, Output, Run, 
 ROWS_PER_STEP = 10_000
 
 
-def _delete_in_steps(found: QuerySet[Any]) -> None:
+def delete_in_steps(found: QuerySet[Any]) -> None:
     while ids := list(found.values_list("pk", flat=True)[:ROWS_PER_STEP]):
         found.model.objects.filter(pk__in=ids).delete()
 
@@ -31,7 +31,7 @@ def clear_results(run_id: int, fetch_ids: list[int], scoring_ids: list[int]) -> 
         Call.objects.filter(fetch__in=fetch_ids),
         ModelReply.objects.filter(run=run_id),
     ):
-        _delete_in_steps(found)
+        delete_in_steps(found)
 
 
 def prune() -> None:
@@ -43,7 +43,7 @@ def prune() -> None:
         .exclude(pk__in=being_written.values("output_file_id"))
     )
     for file in unused:
-        _delete_in_steps(UploadedOutput.objects.filter(file=file))
+        delete_in_steps(UploadedOutput.objects.filter(file=file))
         file.delete()
     for set_id in Row.objects.values_list("benchmark_set", flat=True).distinct():
         _prune_rows(set_id)
@@ -57,7 +57,7 @@ def _prune_rows(set_id: int) -> None:
     if current:
         rows = rows.filter(removed_in__lte=current.revision)
     elif not kept:
-        _delete_in_steps(RowMetadata.objects.filter(benchmark_set=set_id))
+        delete_in_steps(RowMetadata.objects.filter(benchmark_set=set_id))
     for added_in, removed_in in list(rows.values_list("added_in", "removed_in").distinct()):
         if not any(added_in <= each < (removed_in or each + 1) for each in kept):
-            _delete_in_steps(rows.filter(added_in=added_in, removed_in=removed_in))
+            delete_in_steps(rows.filter(added_in=added_in, removed_in=removed_in))

@@ -52,7 +52,12 @@ def version_colour(context: Context, version: RunVersion) -> str:
         return "version-other"
     if not hasattr(run, "version_ids"):
         run.version_ids = list(run.versions.values_list("pk", flat=True))
-    return f"version-{run.version_ids.index(version.pk) % VERSION_COLOURS + 1}"
+    return colour_at(run.version_ids.index(version.pk))
+
+
+@register.filter
+def colour_at(place: int) -> str:
+    return f"version-{place % VERSION_COLOURS + 1}"
 
 
 @register.simple_tag(takes_context=True)

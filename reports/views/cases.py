@@ -35,7 +35,7 @@ def cases(request: HttpRequest, frame: Frame) -> HttpResponseBase:
         query.get("area", ""),
         selection=selection,
         chips=[(each.label, _without(query, *each.parameters)) for each in selection.filters],
-        kept=_without(query, "q", "sort"),
+        kept=_without(query, "q", "sort", "mark"),
         search=searched_text(query),
         sorts={key: label for key, (label, _order) in SORTS.items()},
         outcomes={} if cell else OUTCOMES,

@@ -1,0 +1,1 @@
+"""What people add to a report: marks on cases, and sign-offs."""
