@@ -3,6 +3,7 @@
 import os
 import socket
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -114,6 +115,8 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
+# The API reference's files. As an installed app, django-ninja would slow every command's start.
+STATICFILES_DIRS = [Path(str(getattr(find_spec("ninja"), "origin", ""))).with_name("static")]
 WHITENOISE_USE_FINDERS = True
 
 LOGIN_URL = "login"
@@ -152,6 +155,8 @@ Q_CLUSTER = {
     "timeout": _A_MONTH,
     "retry": 2 * _A_MONTH,
     "recycle": 10**9,
+    # After downtime a schedule fires once, not once for each time that it missed.
+    "catch_up": False,
     "ack_failures": True,
     "save_limit": -1,
     "log_level": "WARNING",

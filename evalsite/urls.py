@@ -14,6 +14,7 @@ urlpatterns = [
     path("password/", OwnPasswordView.as_view(), name="password_change"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("admin/", admin.site.urls),
+    path("api/", include("evalsite.api.urls")),
     path("", include("runs.urls")),
     path("", include("usage.urls")),
     path("", include("reports.urls")),

@@ -1,9 +1,10 @@
 """What B loses and gains against A, and whether that could be chance, in sentences."""
 
 from collections.abc import Iterator
+from html import unescape
 
 from django.contrib.humanize.templatetags.humanize import intcomma
-from django.utils.html import conditional_escape, escape, format_html, format_html_join
+from django.utils.html import conditional_escape, escape, format_html, format_html_join, strip_tags
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -57,6 +58,10 @@ def chance_sentence(comparison: Comparison, metric: MetricComparison | None = No
         sentence = _("%(change)s: on every metric this could be chance (lowest %(p)s).")
         return _filled(sentence, change=change, p=p)
     return mark_safe(" ".join([f"{change}.", *_beyond_chance(comparison, beyond)]))
+
+
+def plain_chance_sentence(comparison: Comparison) -> str:
+    return unescape(strip_tags(chance_sentence(comparison)))
 
 
 def _beyond_chance(comparison: Comparison, beyond: list[MetricComparison]) -> Iterator[str]:

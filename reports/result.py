@@ -52,7 +52,7 @@ class RunResult(BaseModel):
 
 
 @dataclass
-class _Findings:
+class Findings:
     run: Run
     results: list[MetricResult]
     pairs: list[PairResult]
@@ -62,21 +62,21 @@ class _Findings:
         return self.run.state == Run.State.COMPLETED
 
 
-def _findings(run_id: int) -> _Findings:
+def findings_of(run_id: int) -> Findings:
     """From the report if it is up to date, and otherwise counted now."""
     run = Run.objects.select_related("report__latest").get(pk=run_id)
     report: Report | None = getattr(run, "report", None)
     if report and run.state == Run.State.COMPLETED:
         if report.latest and not report.is_behind:
             report.latest.report = report
-            return _Findings(run, results_of(report.latest), list(report.latest.pairs.all()))
+            return Findings(run, results_of(report.latest), list(report.latest.pairs.all()))
         # So that the report which is on its way cannot disagree with this.
         freeze_limits(run)
-    return _Findings(run, *tally(run, completion_now(run)))
+    return Findings(run, *tally(run, completion_now(run)))
 
 
 def result_of(run: Run) -> RunResult:
-    found = _findings(run.pk)
+    found = findings_of(run.pk)
     versions = sorted(standings(found.run, found.results), key=lambda each: each.version.pk)
     return RunResult(
         run=run.pk,
@@ -87,7 +87,7 @@ def result_of(run: Run) -> RunResult:
 
 def verdict_sentences(run: Run) -> dict[str, str]:
     """By version name."""
-    found = _findings(run.pk)
+    found = findings_of(run.pk)
     notes = sentences.caveats(found.run, found.run.covers_part_of_criteria())
     ending = f" ({'; '.join(notes)})" if notes else ""
     unfinished = _("%(version)s is inconclusive: the run has not finished.")
@@ -99,7 +99,7 @@ def verdict_sentences(run: Run) -> dict[str, str]:
     }
 
 
-def _version_result(standing: VersionStanding, found: _Findings) -> VersionResult:
+def _version_result(standing: VersionStanding, found: Findings) -> VersionResult:
     return VersionResult(
         verdict=standing.verdict if found.is_final else Verdict.INCONCLUSIVE,
         cost=_plain(version_cost(standing.version)),
@@ -125,7 +125,7 @@ def _plain(amount: Decimal | None) -> str | None:
     return f"{whole}.{decimals.rstrip('0')}".rstrip(".")
 
 
-def _comparisons(versions: list[VersionStanding], found: _Findings) -> list[ComparisonLine]:
+def _comparisons(versions: list[VersionStanding], found: Findings) -> list[ComparisonLine]:
     first = {each.version.module: each.version for each in reversed(versions)}
     results = {each.scoring_id: each for each in found.results}
     lines = []
@@ -146,7 +146,7 @@ def _comparisons(versions: list[VersionStanding], found: _Findings) -> list[Comp
     return lines
 
 
-def _rows_reached(a: MetricResult, b: MetricResult, found: _Findings) -> int:
+def _rows_reached(a: MetricResult, b: MetricResult, found: Findings) -> int:
     if found.is_final:
         return a.task.row_count
     cases = Case.objects.filter(scoring__in=[a.scoring_id, b.scoring_id])

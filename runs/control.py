@@ -14,10 +14,12 @@ from catalog import readiness
 from catalog.changes import save_logged
 from catalog.keys import Role
 from catalog.models import EvaluationModel, Metric, Version
+from catalog.money import money
 from runs import snapshot
 from runs.choices import RunError, cap_problem, model_of
 from runs.engine import slices
 from runs.models import Case, CaseDetail, Fetch, ModelReply, Run, RunTask, Scoring, Slice
+from runs.spending import known_spending
 
 logger = logging.getLogger(__name__)
 
@@ -73,6 +75,15 @@ def set_spending_cap(run: Run, cap: Decimal | None, user: Any = None) -> None:
         _check_cap([*run.versions.all(), *run.models.all()])
     run.spending_cap = cap
     save_logged(run, user)
+
+
+def require_room_under_cap(run: Run) -> None:
+    """For whoever resumes a run by hand: it would only pause again."""
+    if run.is_active and run.spending_cap and (spent := known_spending(run)) >= run.spending_cap:
+        raise RunError(
+            _("This run has spent %(spent)s. Raise its spending cap above that, or remove it.")
+            % {"spent": money(spent, run.currency)}
+        )
 
 
 def _check_cap(endpoints: Iterable[Any]) -> None:

@@ -6,18 +6,18 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from catalog import background, jobs, keys
+from catalog import background, keys
 from catalog.admin.benchmarks_forms import ChoicesForm, FileForm, NewSetForm, default_version_name
 from catalog.admin.benchmarks_pages import ROLE_LABELS, number, page, require
 from catalog.imports import ImportRefused, uploads
 from catalog.imports.preview import Preview, preview
+from catalog.imports.starting import start_import
 from catalog.keys import Role
 from catalog.models import Application, BenchmarkSet, Job, Upload, Version
 
@@ -89,30 +89,11 @@ def show_upload(request: HttpRequest, upload_id: UUID) -> HttpResponse:
             )
         elif not form.store(upload) and "import" in request.POST:
             try:
-                _start(upload)
+                start_import(upload)
                 return redirect("admin:catalog_upload", upload.pk)
             except ImportRefused as error:
                 refusal = str(error)
     return _preview_page(request, upload, preview(upload), refusal)
-
-
-def _start(upload: Upload) -> None:
-    if refusal := preview(upload).refusal:
-        raise ImportRefused(refusal)
-    with transaction.atomic():
-        upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
-        if upload.job_id or upload.rows_imported is not None:
-            return
-        uploads.create_set(upload)
-        if uploads.is_large(upload):
-            upload.job = background.enqueue(jobs.import_upload, str(upload.pk), lane=Job.Lane.FILES)
-            upload.save(update_fields=["job"])
-            return
-    try:
-        uploads.import_upload(upload)
-    except ImportRefused:
-        uploads.remove_empty_set(upload)
-        raise
 
 
 def _preview_page(

@@ -13,6 +13,8 @@ from django.core.management import CommandError
 from catalog.suite import SuiteError
 from catalog.tabular import write_table
 from evalsite import startup
+from evalsite.gate.junit import junit_xml
+from evalsite.gate.markdown import markdown_comment
 from evalsite.gate.waiting import see_through
 from evalsite.management.base import PlainCommand
 from reports.result import RunResult, result_of, verdict_sentences
@@ -46,11 +48,19 @@ def check_writable(path: Path | None, suffixes: Collection[str] = ()) -> None:
         raise RunError(f"{path} cannot be written. Check its folder.")
 
 
+def check_distinct(paths: list[Path | None]) -> None:
+    written = [path.resolve() for path in paths if path]
+    if len(set(written)) < len(written):
+        raise RunError("--export, --junit and --markdown each need a file of their own.")
+
+
 class GateCommand(PlainCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("--json", action="store_true", help="print the result as JSON")
         add("--export", type=Path, metavar="FILE", help="write each case to .csv, .xlsx or .jsonl")
+        add("--junit", type=Path, metavar="FILE", help="write a test for each version and metric")
+        add("--markdown", type=Path, metavar="FILE", help="write a comment for a pull request")
         add(
             "--gate",
             action="append",
@@ -63,6 +73,9 @@ class GateCommand(PlainCommand):
         logging.disable(logging.INFO)
         try:
             check_writable(options["export"], EXPORT_SUFFIXES)
+            check_writable(options["junit"])
+            check_writable(options["markdown"])
+            check_distinct([options[name] for name in ("export", "junit", "markdown")])
             startup.migrate_if_needed()
             startup.require_the_sites_key()
             run = begin()
@@ -78,4 +91,8 @@ class GateCommand(PlainCommand):
             self.stderr.write(f"To go on: evalsite resume {run.pk}")
         if options["export"]:
             write_table(options["export"], *case_table(scorings_of(run)))
+        if options["junit"]:
+            options["junit"].write_bytes(junit_xml(run))
+        if options["markdown"]:
+            options["markdown"].write_text(markdown_comment(run), encoding="utf-8")
         sys.exit(exit_code(result, options["gate"]))

@@ -113,6 +113,7 @@ class Cluster:
             only_run_id=self.only_run_id,
         )
         size = settings.RUN_PROCESSES + len(self.lanes)
+        Conf.SCHEDULER = self.only_run_id is None  # A command's own workers fire no schedule.
         self._child = Child(lambda: _guard(self._worker.queue, size), size + HELPER_PROCESSES)
 
 

@@ -13,12 +13,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from catalog.money import money
 from runs import control
 from runs.admin.forms import CapForm, EvaluateForm, NameForm, problems_of
 from runs.choices import RunError
 from runs.models import Run
-from runs.spending import known_spending
 
 Action = Callable[[HttpRequest, Run], str]
 
@@ -41,11 +39,7 @@ def resume(request: HttpRequest, run: Run) -> str:
         if cap != run.spending_cap:
             control.set_spending_cap(run, cap, request.user)
     control.resume(run, request.user)
-    if run.is_active and run.spending_cap and (spent := known_spending(run)) >= run.spending_cap:
-        raise RunError(
-            _("This run has spent %(spent)s. Raise its spending cap above that, or remove it.")
-            % {"spent": money(spent, run.currency)}
-        )
+    control.require_room_under_cap(run)
     return _("“%(run)s” goes on from where it was.")
 
 

@@ -16,6 +16,7 @@ from catalog.metrics import Score
 from catalog.text import storable, storable_json
 from runs.engine import leases
 from runs.models import Call, Case, CaseDetail, Fetch, ModelReply, Output, Run, Scoring, Slice
+from runs.signals import run_paused
 
 Rows = list[tuple[Any, ...]]
 KEYS_PER_QUERY = 5000
@@ -98,6 +99,7 @@ class Batch:
             if (run := runs.get(run_id)) and run.is_active:
                 run.state, run.pause_reason = Run.State.PAUSED, reason
                 run.save(update_fields=["state", "pause_reason"])
+                run_paused.send(Run, run=run)
                 logger.warning("Run %s paused: %s", run_id, reason)
 
     def _count_outputs(self) -> None:

@@ -1,7 +1,6 @@
 """Export and import. The browser sends the file again to confirm, so no upload waits here."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import Any
 
 from django import forms
@@ -19,9 +18,8 @@ from catalog.suite import (
     LoadedSuite,
     SuiteError,
     export_suite,
-    load_suite,
-    preview_suite,
 )
+from catalog.suite.uploaded import load_uploaded_suite
 
 
 class ImportForm(forms.Form):
@@ -48,22 +46,14 @@ def import_view(request: HttpRequest, model_admin: TreePageAdmin) -> HttpRespons
     context: dict[str, Any] = {"title": gettext("Import a suite"), "form": form}
     if form.is_valid():
         try:
-            context["loaded"] = _load(form.cleaned_data["file"], request.user, confirmed)
+            context["loaded"] = load_uploaded_suite(
+                form.cleaned_data["file"], request.user, confirmed
+            )
         except SuiteError as error:
             context["error"] = str(error)
     if confirmed and "loaded" in context:
         return _imported(request, context["loaded"])
     return model_admin.page(request, "import", None, **context)
-
-
-def _load(upload: Any, user: Any, confirmed: bool) -> LoadedSuite:
-    with TemporaryDirectory() as scratch:
-        path = Path(scratch, upload.name[-60:])
-        with path.open("wb") as file:
-            file.writelines(upload.chunks())
-        if confirmed:
-            return load_suite(path, user=user, trusted=False)
-        return preview_suite(path, user=user)
 
 
 def _imported(request: HttpRequest, loaded: LoadedSuite) -> HttpResponse:
