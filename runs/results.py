@@ -8,16 +8,15 @@ from operator import or_
 from typing import Any
 
 from django.db import models
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count
 from django.utils.translation import gettext_lazy as _
 
 from catalog import keys
-from catalog.imports.search import AnyCellContains
 from catalog.keys import Role
-from catalog.models import Row, RowMetadata
 from runs import export
 from runs.export import CaseRecord
-from runs.models import Case, CaseDetail, Fetch, Scoring
+from runs.models import Case, Fetch, Scoring
+from runs.search import TextSearch, among
 
 ROWS_PER_QUERY = 2000
 Table = tuple[list[str], Iterator[list[Any]]]
@@ -44,8 +43,9 @@ class RowFilter:
         found = self._shown().order_by("row_id")
         if not self.words:
             return found
-        # A search reads all the text, so it is made once and not again to count.
-        return array("q", found.filter(self._has_words()).iterator())
+        search = TextSearch(self.words)
+        matches = search.in_fetch(self.fetch).union(*map(search.in_details, self.scorings))
+        return array("q", found.filter(row__in=among(matches)).iterator())
 
     def _shown(self) -> Any:
         outputs = self.fetch.outputs.values_list("row", flat=True)
@@ -65,22 +65,6 @@ class RowFilter:
         if self.show == Show.ERRORS:
             return cases.errored()
         return (cases.correct if self.show == Show.CORRECT else cases.incorrect)(scoring.metric)
-
-    def _has_words(self) -> Q:
-        words, this_row = self.words, OuterRef("row")
-        in_cells = Q(AnyCellContains(words))
-        metadata = RowMetadata.objects.filter(
-            in_cells, benchmark_set=self.fetch.task.benchmark_set_id, key=OuterRef("key")
-        )
-        in_error = Q(error__icontains=words)
-        places = (
-            Row.objects.filter(Q(key__icontains=words) | in_cells | Exists(metadata), pk=this_row),
-            self.fetch.outputs.filter(in_cells | in_error, row=this_row),
-            CaseDetail.objects.filter(
-                Q(reason__icontains=words) | in_error, scoring__in=self.scorings, row=this_row
-            ),
-        )
-        return reduce(or_, (Q(Exists(place)) for place in places))
 
 
 @dataclass

@@ -5,6 +5,7 @@ from typing import Any
 from django.db import connection
 from django.db.models import BooleanField, F, Func, Q, QuerySet
 
+from catalog.bulk import json_text
 from catalog.models import BenchmarkSet, Row, RowMetadata
 
 
@@ -15,25 +16,38 @@ class AnyCellContains(Func):
 
     def __init__(self, text: str) -> None:
         super().__init__(F("values"))
+        self.text = text
         self.pattern = f"%{connection.ops.prep_for_like_query(text)}%"
 
     def as_sqlite(self, compiler: Any, connection: Any, **_extra: Any) -> Any:
-        return self._exists(compiler, "json_each", "LIKE")
+        sql, parameters = self._exists(compiler, "json_each", "LIKE")
+        if json_text(self.text) != f'"{self.text}"':
+            return sql, parameters
+        # JSON spells this text as it is, so most records are ruled out without being parsed.
+        return f"({self._column(compiler)} LIKE %s ESCAPE '\\' AND {sql})", parameters * 2
 
     def as_postgresql(self, compiler: Any, connection: Any, **_extra: Any) -> Any:
-        return self._exists(compiler, "jsonb_each_text", "ILIKE")
+        # Folding case is most of the time, and Korean and numbers have none.
+        like = "LIKE" if self.text.lower() == self.text.upper() else "ILIKE"
+        return self._exists(compiler, "jsonb_each_text", like)
+
+    def _column(self, compiler: Any) -> str:
+        return compiler.compile(self.get_source_expressions()[0])[0]
 
     def _exists(self, compiler: Any, each: str, like: str) -> tuple[str, list[str]]:
-        column, _none = compiler.compile(self.get_source_expressions()[0])
+        column = self._column(compiler)
         sql = f"EXISTS (SELECT 1 FROM {each}({column}) WHERE value {like} %s ESCAPE '\\')"
         return sql, [self.pattern]
 
 
-def search_rows(benchmark_set: BenchmarkSet, text: str) -> QuerySet[Row]:
-    rows = benchmark_set.current_rows().order_by("position")
-    if not text:
-        return rows
-    metadata = RowMetadata.objects.filter(AnyCellContains(text), benchmark_set=benchmark_set.pk)
-    return rows.filter(
+def rows_with_text(set_id: int, revision: int, text: str) -> QuerySet[Row]:
+    metadata = RowMetadata.objects.filter(AnyCellContains(text), benchmark_set=set_id)
+    return Row.objects.at(set_id, revision).filter(
         Q(key__icontains=text) | Q(AnyCellContains(text)) | Q(key__in=metadata.values("key"))
     )
+
+
+def search_rows(benchmark_set: BenchmarkSet, text: str) -> QuerySet[Row]:
+    if not text:
+        return benchmark_set.current_rows().order_by("position")
+    return rows_with_text(benchmark_set.pk, benchmark_set.revision, text).order_by("position")
