@@ -73,7 +73,9 @@ class Side:
         self.case = case
         self.version = case.scoring.fetch.version
         self.metric = case.scoring.metric
-        self.outputs = _fields(case.outputs, [self.source_of(keys.RESPONSE)])
+        # The label is shown as the case's mark.
+        outputs = {key: value for key, value in case.outputs.items() if key != keys.HUMAN_LABEL}
+        self.outputs = _fields(outputs, [self.source_of(keys.RESPONSE)])
         items = case.extras.get("items")
         self.claims = items if isinstance(items, list) else []
         self.extras = [

@@ -21,22 +21,18 @@ MARK_FILTERS = {
     "disagrees": gettext_lazy("Score disagrees with the mark"),
     "unreadable": gettext_lazy("Unreadable human_label"),
 }
+_MEANINGS = {"any": (True, False), "right": (True,), "wrong": (False,), "unreadable": (None,)}
 
 
 def _condition(name: str, marks: Marks, result: MetricResult) -> Q:
-    right, wrong = marks.of(result.scoring, True), marks.of(result.scoring, False)
-    marked = marks.of(result.scoring, True, False)
-    pass_score = result.metric.lowest_correct_score
-    correct, incorrect = Q(score__gte=pass_score), Q(score__lt=pass_score)
-    return {
-        "any": marked,
-        "none": ~marked,
-        "right": right,
-        "wrong": wrong,
-        "agrees": (right & correct) | (wrong & incorrect),
-        "disagrees": (right & incorrect) | (wrong & correct),
-        "unreadable": marks.of(result.scoring, None),
-    }[name]
+    if name in _MEANINGS:
+        return marks.of(result.scoring, *_MEANINGS[name])
+    if name == "none":
+        return ~_condition("any", marks, result)
+    pass_score, agrees = result.metric.lowest_correct_score, name == "agrees"
+    correct = Q(score__gte=pass_score) & marks.of(result.scoring, agrees)
+    incorrect = Q(score__lt=pass_score) & marks.of(result.scoring, not agrees)
+    return correct | incorrect
 
 
 def mark_filter(name: str, marks: Marks) -> Filter:
