@@ -45,8 +45,9 @@ def back_up(target: Path) -> None:
 
 def restore(source: Path) -> None:
     database = _database_path()
-    if database.exists():
-        message = f"{database} exists. Restore into a new EVALSITE_DATA_DIR, so nothing is lost."
+    # SQLite would replay another database's log onto the restored one.
+    if found := next(filter(Path.exists, (database, Path(f"{database}-wal"))), None):
+        message = f"{found} exists. Restore into a new EVALSITE_DATA_DIR, so nothing is lost."
         raise CommandError(message, returncode=2)
     with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder:
         try:

@@ -1,4 +1,4 @@
-"""The one settings module. docs/settings.md lists the environment variables."""
+"""The one settings module. docs/deployment.md lists the environment variables."""
 
 import os
 import socket

@@ -10,11 +10,15 @@ from django.db.migrations.executor import MigrationExecutor
 from catalog import secrets
 
 
-def _is_migrated() -> bool:
+def _executor() -> MigrationExecutor:
     try:
-        executor = MigrationExecutor(connection)
+        return MigrationExecutor(connection)
     except OperationalError as error:
         raise CommandError(f"Cannot open the database: {error}", returncode=2) from None
+
+
+def _is_migrated() -> bool:
+    executor = _executor()
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
 
@@ -29,6 +33,13 @@ def require_migrated() -> None:
     if not _is_migrated():
         message = "The database is not set up for this release. Start `evalsite serve` first."
         raise CommandError(message, returncode=2)
+
+
+def set_up_if_new() -> None:
+    """Upgrading is left to `serve`, since an older release may still be running."""
+    if not _executor().loader.applied_migrations:
+        migrate_if_needed()
+    require_migrated()
 
 
 def require_the_sites_key() -> None:

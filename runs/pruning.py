@@ -45,7 +45,9 @@ def prune() -> None:
     for file in unused:
         delete_in_steps(UploadedOutput.objects.filter(file=file))
         file.delete()
-    for set_id in Row.objects.values_list("benchmark_set", flat=True).distinct():
+    # A set with a writer is left for the next pruning: its rows are still being marked.
+    at_rest = Row.objects.exclude(benchmark_set__in=SetLease.objects.values("pk"))
+    for set_id in at_rest.values_list("benchmark_set", flat=True).distinct():
         _prune_rows(set_id)
 
 

@@ -5,6 +5,7 @@ from catalog.imports import ImportRefused, append_rows, import_rows
 from catalog.imports.draft import Draft
 from catalog.imports.lease import LEASE, writing
 from catalog.models import Job, Row, RowMetadata, SetLease, StagedMetadata
+from runs.pruning import prune
 from tests.benchmark_sets.pages import confirm, send, table, url
 from tests.processes import wait_until
 
@@ -43,6 +44,15 @@ def test_the_next_writer_cleans_up_after_a_silent_one_and_shuts_it_out(faq):
     assert table(faq) == [*BEFORE, ["d", "q4", ""]]
     assert (Row.objects.count(), StagedMetadata.objects.count()) == (3, 0)
     assert not RowMetadata.objects.filter(key="c").exists()
+
+
+def test_pruning_leaves_a_set_alone_until_its_writer_is_done(faq, file):
+    import_rows(faq, file("id,query,topic\na,q1,x"))
+    with writing(faq):
+        prune()
+        assert Row.objects.count() == 2
+    prune()
+    assert Row.objects.count() == 1
 
 
 def test_an_import_whose_site_is_killed_ends_with_each_row_once(operator, faq, site, settings):
