@@ -23,20 +23,27 @@ def kind_label(model: str) -> str:
         return model
 
 
-def field_label(model: str, field: str) -> str:
-    if field == SECRETS:
-        return str(_("Secrets"))
+def _field(model: str, name: str) -> Any:
+    """None for one that a later release has dropped."""
     try:
-        return capfirst(str(apps.get_model(model)._meta.get_field(field).verbose_name))
+        return apps.get_model(model)._meta.get_field(name)
     except (LookupError, FieldDoesNotExist):
-        return field
+        return None
+
+
+def field_label(model: str, name: str) -> str:
+    if name == SECRETS:
+        return str(_("Secrets"))
+    return capfirst(str(field.verbose_name)) if (field := _field(model, name)) else name
 
 
 def _logged_fields() -> list[tuple[str, str]]:
     return list(Change.objects.order_by().values_list("model", "field").distinct())
 
 
-def _value(text: str) -> str:
+def _value(change: Change, stored: str) -> str:
+    field = _field(change.model, change.field)
+    text = str(dict(field.flatchoices).get(stored, stored)) if field else stored
     if len(text) <= SHORT_VALUE:
         return format_html('<span class="setup-value">{}</span>', text or "—")
     start = Truncator(text).chars(SHORT_VALUE)
@@ -72,6 +79,7 @@ class FieldFilter(KindFilter):
 class ChangeAdmin(ModelAdmin):
     list_display = ["created_at", "who", "what", "field_name", "value_before", "value_after"]
     list_display_links = None
+    fields = list_display
     list_filter = [KindFilter, FieldFilter, "username", "created_at"]
     search_fields = ["username", "object_name", "field", "before", "after"]
     actions = None
@@ -116,8 +124,8 @@ class ChangeAdmin(ModelAdmin):
 
     @admin.display(description=_("before"))
     def value_before(self, change: Change) -> str:
-        return _value(change.before)
+        return _value(change, change.before)
 
     @admin.display(description=_("after"))
     def value_after(self, change: Change) -> str:
-        return _value(change.after)
+        return _value(change, change.after)

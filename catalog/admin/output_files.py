@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from catalog.admin.benchmarks_forms import OutputsForm
@@ -44,8 +44,16 @@ def outputs_page(request: HttpRequest, version: Version | None, **context: Any) 
 
 @admin.register(OutputFile)
 class OutputFileAdmin(ModelAdmin):
-    list_display = ["name", "version", "benchmark_set", "row_count", "created_at"]
+    list_display = ["name", "version_name", "set_name", "row_count", "created_at"]
     ordering = ["-pk"]
+
+    @admin.display(description=_("Version"), ordering="version__name")
+    def version_name(self, file: OutputFile) -> str:
+        return str(file.version)
+
+    @admin.display(description=_("Benchmark set"), ordering="benchmark_set__name")
+    def set_name(self, file: OutputFile) -> str:
+        return str(file.benchmark_set)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[OutputFile]:
         return (

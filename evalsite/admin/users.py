@@ -38,7 +38,10 @@ class RolesForm(forms.ModelForm):
         held = self.instance.groups.values_list("name", flat=True) if self.instance.pk else None
         self.initial["roles"] = [roles.REVIEWER] if held is None else list(held)
         if field := self.fields.get("is_superuser"):
-            field.help_text = _("May do everything, and manages users.")
+            field.label, field.help_text = (
+                _("Superuser"),
+                _("May do everything, and manages users."),
+            )
 
 
 def _style_passwords(form: forms.BaseForm) -> None:
@@ -93,6 +96,12 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_superuser and obj != request.user
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would also list the user's roles, by the name of a table that it made itself."""
+        _listed, counts, lacking, protected = super().get_deleted_objects(objs, request)
+        counts.pop(User.groups.through._meta.verbose_name_plural, None)
+        return list(objs), counts, lacking, protected
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # Superusers cannot lock themselves out, so the site always keeps one.

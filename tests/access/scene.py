@@ -66,6 +66,8 @@ def endpoints(remark=lambda request: ""):
         if "query" in body:
             answer = "틀린 답" if "대출" in body["query"] else "맞는 답"
             return web.json_response({"answer": answer + remark(request), "usage": USAGE})
+        if request.path.endswith(WEBHOOK_SECRET):
+            return web.Response()
         if "messages" not in body:
             return None
         if "response_format" not in body:

@@ -56,7 +56,7 @@ def send(client, route, method, url, fields):
 def without_drawing():
     """Drawing pages would be most of the walk's time, and decides nobody's rights."""
     with (
-        patch.object(Template, "render", lambda *_arguments: ""),
+        patch.object(Template, "render", lambda *_arguments, **_named: ""),
         patch.object(EvalsiteAdminSite, "each_context", lambda *_arguments: {}),
     ):
         yield

@@ -34,6 +34,8 @@ class Attempt(NamedTuple):
     def is_refused(self):
         if self.route.name == "api:catch_all":
             return self.status == 404
+        if self.method == "OPTIONS" and self.route.name.endswith("logout"):
+            return not self.changed_tables  # Django answers with the allowed methods alone.
         is_sent_to_log_in = "/login/?next=" in self.location and self.route.name != "admin:login"
         return is_sent_to_log_in or self.status in (401, 403, 405)
 

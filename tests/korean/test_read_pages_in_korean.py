@@ -2,6 +2,7 @@ import re
 from html.parser import HTMLParser
 
 import pytest
+from django.utils import translation
 
 from tests.access import scene
 from tests.access.routes import address, addresses, routes
@@ -9,13 +10,17 @@ from tests.access.walk import client_of
 from tests.loopback import serving
 
 KOREAN = {"Accept-Language": "ko"}
+# Proper names, formats and units, and then words that a user types or a model is asked for.
 ALLOWED = set(
     """
-    Evalsite English API URL HTTP JSON Lines CSV TSV XLSX PDF Excel ID id MB ms UTC LLM RAG AI UX
+    Evalsite English API URL HTTP JSON Lines CSV TSV XLSX PDF Excel ID MB ms UTC LLM RAG AI UX USD
+    SQL Azure Slack Python SSE NFC BLEU sacreBLEU chrF BERTScore MRR McNemar Holm txt md docx zip
+    ko en esc GET POST PUT PATCH id query question response macro micro binary label correct incorrect
     """.split()  # noqa: SIM905
 )
 # Words on their own: not parts of a key, a path, a file name or an address.
 ENGLISH_WORD = re.compile(r"(?<![A-Za-z0-9_./:@{$-])[A-Za-z]{2,}(?![A-Za-z0-9_@}\[]|[./:-][\w/])")
+QUOTED_EXAMPLE = "“The answer is B”"
 SPOKEN_ATTRIBUTES = {"title", "alt", "aria-label", "placeholder"}
 NOT_PROSE = {"script", "style", "code", "pre", "textarea"}
 
@@ -29,10 +34,12 @@ class Prose(HTMLParser):
 
     def handle_starttag(self, tag, attrs):
         attrs = dict(attrs)
-        self.texts += [attrs[name] for name in SPOKEN_ATTRIBUTES if attrs.get(name)]
         # The icon font draws a picture in place of a name.
-        if tag in NOT_PROSE or "material-symbols" in (attrs.get("class") or ""):
+        is_icon = "material-symbols" in (attrs.get("class") or "")
+        if tag in NOT_PROSE or is_icon or attrs.get("translate") == "no":
             self.skipped = self.skipped or tag
+        if attrs.get("translate") != "no":
+            self.texts += [attrs[name] for name in SPOKEN_ATTRIBUTES if attrs.get(name)]
 
     def handle_endtag(self, tag):
         self.skipped = None if tag == self.skipped else self.skipped
@@ -44,7 +51,7 @@ class Prose(HTMLParser):
 
 def english_in(response):
     prose = Prose()
-    prose.feed(response.text)
+    prose.feed(response.text.replace(QUOTED_EXAMPLE, ""))
     return {
         " ".join(text.split()) for text in prose.texts if set(ENGLISH_WORD.findall(text)) - ALLOWED
     }
@@ -72,7 +79,7 @@ def pages_of(site):
 
 @pytest.mark.django_db(transaction=True)
 def test_no_english_is_left_on_any_page():
-    with serving(scene.answering_in_korean()) as server:
+    with serving(scene.answering_in_korean()) as server, translation.override("ko"):
         site = scene.build(server)
     pages = {
         name: page

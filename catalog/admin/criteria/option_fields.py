@@ -108,8 +108,8 @@ def option_field(info: FieldInfo) -> forms.Field:
     extra: Any = info.json_schema_extra or {}
     default = _default(info)
     common: dict[str, Any] = {
-        "label": _(info.title or ""),
-        "help_text": _(info.description or ""),
+        "label": _(info.title) if info.title else "",
+        "help_text": _(info.description) if info.description else "",
         "initial": default,
         "required": info.is_required(),
     }

@@ -1,0 +1,1 @@
+from tests.access.conftest import in_english_afterwards  # noqa: F401
