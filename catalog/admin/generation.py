@@ -7,11 +7,10 @@ from django.utils.translation import gettext as _
 
 from catalog.admin.benchmarks_pages import number, page, require
 from catalog.admin.benchmarks_uploads import posted
-from catalog.admin.generation_forms import DocumentsForm, GeneratedSetForm
+from catalog.admin.generation_forms import DocumentsForm, GeneratedSetForm, generative_models
 from catalog.generation import control
 from catalog.generation.errors import GenerationError
 from catalog.models import Application, Generation
-from catalog.recommended import default_judge
 
 
 def generate_set(request: HttpRequest) -> HttpResponse:
@@ -21,7 +20,7 @@ def generate_set(request: HttpRequest) -> HttpResponse:
     initial = {"application": number(request.GET.get("application")) or only}
     form = GeneratedSetForm(*posted(request), initial=initial)
     if not form.is_valid():
-        context = {"form": form, "applications": applications, "has_model": default_judge()}
+        context = {"form": form, "applications": applications, "models": generative_models()}
         return page(request, "generation/add", _("Generate from documents"), **context)
     generation, data = form.generation(), form.cleaned_data
     control.create(generation, data["application"], data["name"])

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
 from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 from unfold import widgets
@@ -49,11 +50,14 @@ class DocumentsField(forms.FileField):
         return files
 
 
-def generative_model_field(label: Any, help_text: Any = "") -> forms.ModelChoiceField:
+def generative_models() -> QuerySet[EvaluationModel]:
+    return EvaluationModel.objects.filter(kind=EvaluationModel.Kind.GENERATIVE)
+
+
+def generative_model_field(label: Any) -> forms.ModelChoiceField:
     return forms.ModelChoiceField(
-        EvaluationModel.objects.filter(kind=EvaluationModel.Kind.GENERATIVE),
+        generative_models(),
         label=label,
-        help_text=help_text,
         initial=default_judge,
         empty_label=None,
         widget=widgets.UnfoldAdminSelectWidget,

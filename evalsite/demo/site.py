@@ -1,20 +1,28 @@
-"""Putting the demo into the site: its catalog, its run and a login."""
+"""Putting the demo into the site: its catalog, its run, a quick evaluation and a login."""
 
 import os
 import secrets
 from pathlib import Path
 
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 
+from catalog.generation.control import add_documents
+from catalog.models import Criteria, Generation, Metric
 from catalog.suite import SuiteError, apply_suite, read_suite
 from catalog.suite.schema import ModelSpec, Suite
 from evalsite import roles
 from runs.choices import Choices
 from runs.launch import start_run
-from runs.models import Run
+from runs.models import QuickEvaluation, Run
+from runs.quick import control as quick_control
+from runs.quick.metrics import DEFAULT_KINDS
 
 SUITE = Path(__file__).parent / "suite" / "suite.toml"
+FAQ = Path(__file__).parent / "data" / "faq.csv"
+QUICK_NAME = "FAQ로 만든 질문"
+QUICK_QUESTIONS = 30
 WRITTEN_ADDRESS = "http://127.0.0.1:8901"
 USERNAME = "demo"
 
@@ -45,9 +53,22 @@ def _use_real_judge(suite: Suite, url: str) -> None:
             metric.model = name
 
 
+def _add_quick_evaluation(criteria: Criteria) -> None:
+    """It stops at its generated questions, so that the dashboard opens on the demo's own run."""
+    if QuickEvaluation.objects.filter(name=QUICK_NAME).exists():
+        return
+    judge = Metric.objects.filter(task__criteria=criteria, kind="groundedness")[0].model
+    language = criteria.application.language
+    quick = QuickEvaluation(name=QUICK_NAME, judge=judge, metric_kinds=DEFAULT_KINDS)
+    generation = Generation(model=judge, language=language, wanted=QUICK_QUESTIONS)
+    quick_control.create(quick, language, generation)
+    add_documents(generation, [SimpleUploadedFile(FAQ.name, FAQ.read_bytes())])
+
+
 @transaction.atomic
 def start_demo_run(address: str) -> Run:
     loaded = apply_suite(_suite_at(address), SUITE.parent, user=None, trusted=True)
+    _add_quick_evaluation(loaded.criteria)
     version_ids = [version.pk for version in loaded.versions]
     return start_run(loaded.criteria, Choices.everything(loaded.criteria, version_ids))
 

@@ -11,11 +11,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from catalog.admin.benchmarks_uploads import posted
-from catalog.admin.generation_forms import GenerationForm
+from catalog.admin.generation_forms import GenerationForm, generative_models
 from catalog.generation.control import add_documents
 from catalog.imports import ImportRefused
 from catalog.models import Worker
-from catalog.recommended import default_judge
 from runs.admin.quick_actions import may_change, may_view
 from runs.admin.quick_forms import AnswersForm, NewQuickForm, SendForm, SettingsForm
 from runs.choices import RunError
@@ -57,7 +56,7 @@ def add(request: HttpRequest) -> HttpResponse:
         *(posted(request) if is_automatic else ()), prefix="writing", use_required_attribute=False
     )
     if not form.is_valid() or (is_automatic and not writing.is_valid()):
-        context = {"form": form, "writing": writing, "has_model": default_judge()}
+        context = {"form": form, "writing": writing, "models": generative_models()}
         return _page(request, "form", _("New quick evaluation"), **context)
     quick = form.fill(QuickEvaluation(created_by=request.user.get_username()))
     generation = writing.generation() if is_automatic else None
@@ -75,7 +74,7 @@ def change_settings(request: HttpRequest, quick_id: int) -> HttpResponse:
     initial = {name: getattr(quick, name) for name in SettingsForm.base_fields}
     form = SettingsForm(*posted(request), initial=initial)
     if not form.is_valid():
-        context = {"form": form, "original": quick, "has_model": default_judge()}
+        context = {"form": form, "original": quick, "models": generative_models()}
         return _page(request, "form", _("Settings"), **context)
     form.fill(quick).save(update_fields=list(form.fields))
     return _its_page(quick)
