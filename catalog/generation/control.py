@@ -32,6 +32,7 @@ def create(generation: Generation, application: Application, name: str) -> None:
 
 
 def add_documents(generation: Generation, files: Sequence[UploadedFile]) -> None:
+    _check_takes_documents(generation)
     application = generation.benchmark_set.application
     received = [
         uploads.receive(
@@ -41,9 +42,20 @@ def add_documents(generation: Generation, files: Sequence[UploadedFile]) -> None
     ]
     with transaction.atomic():
         _lock(generation)
+        _check_takes_documents(generation)
         for upload in received:
             generation.documents.create(name=upload.file_name, upload=upload)
-        jobs.queue_generation(generation)
+        _go_on(generation)
+
+
+def _check_takes_documents(generation: Generation) -> None:
+    if not generation.takes_documents:
+        raise GenerationError(
+            _(
+                "Documents can be added only while questions are still wanted and none are being "
+                "written."
+            )
+        )
 
 
 @transaction.atomic
@@ -59,6 +71,11 @@ def resume(generation: Generation) -> None:
     _lock(generation)
     if not generation.can_resume:
         raise GenerationError(_("Only a stopped or failed generation can be resumed."))
+    _go_on(generation)
+
+
+def _go_on(generation: Generation) -> None:
+    """With a clean slate, or whatever made it give up would do so again at once."""
     generation.passages.filter(failures__gt=0).update(failures=0)
     generation.failed_in_a_row = generation.barren_in_a_row = 0
     generation.last_error = ""

@@ -1,5 +1,6 @@
 """A document's text, as passages."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
@@ -25,6 +26,8 @@ PASSAGE_COLUMNS = (
     *("passage", "text", "content", "context", keys.REFERENCE_CONTEXT, keys.RETRIEVED_CONTEXT),
     *("본문", "지문", "내용"),
 )
+# How Google Docs and some editors put a picture into Markdown.
+_EMBEDDED_FILE = re.compile(r"data:[\w/.+-]{1,100};base64,[A-Za-z0-9+/=]+")
 # Told of a part that was left out.
 Warn = Callable[[str], object]
 
@@ -34,7 +37,7 @@ def _plain_text(path: Path, _warn: Warn) -> Iterator[str]:
         text = "".join(TextFile(path, file, None).lines())
     if text.count("\ufffd") > len(text) / 100:
         raise DocumentError(_("It is not a text file, or its characters are garbled."))
-    yield text
+    yield _EMBEDDED_FILE.sub("", text)
 
 
 def _table_rows(path: Path, _warn: Warn) -> Iterator[str]:

@@ -74,6 +74,10 @@ class Generation(models.Model):
         return not self.has_passages and not self.documents.filter(is_read=False).exists()
 
     @property
+    def takes_documents(self) -> bool:
+        return self.state != self.State.GENERATING and self.made < self.wanted
+
+    @property
     def can_resume(self) -> bool:
         if self.state == self.State.GENERATED:
             return self.made < self.wanted and self.passages.filter(failures__gt=0).exists()

@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from catalog import background, jobs
+from catalog.generation import rounds
 from catalog.imports import set_table
 from catalog.models import BenchmarkSet, Generation, Job, PaidCall, Upload, Worker
 from tests import factories
@@ -86,6 +87,21 @@ def test_with_no_readable_document_others_can_be_uploaded(generate, operator):
     operator.post(url, {"documents": [passages("fees", 6)]})
     work()
     assert len(rows()) == 6
+
+
+def test_more_documents_make_up_a_shortfall_and_nothing_else(generate, operator):
+    url = generate(passages("cards", 2)).url
+    operator.post(url, {"documents": [passages("early", 9)]})
+    work()
+    kept = rows()
+    assert len(kept) == 2 and "Add documents" in operator.get(url).text
+    Generation.objects.update(barren_in_a_row=rounds.MAX_BARREN_IN_A_ROW)
+    for topic in ("fees", "late"):
+        operator.post(url, {"documents": [passages(topic, 9)]})
+        work()
+    assert rows()[:2] == kept
+    assert Counter(row["document"] for row in rows()) == {"cards.csv": 2, "fees.csv": 4}
+    assert Generation.objects.get().documents.count() == 2
 
 
 def test_a_hwp_file_is_refused_before_anything_is_stored(generate):

@@ -35,6 +35,11 @@ def test_decomposed_hangul_is_composed(read):
     assert read("a.txt", unicodedata.normalize("NFD", KOREAN).encode()) == [KOREAN]
 
 
+def test_a_picture_inside_markdown_gives_no_passages(read):
+    text = f"{KOREAN}\n\n[image1]: <data:image/png;base64,{'iVBOR/w+' * 2000}==>"
+    assert read("a.md", text.encode()) == [f"{KOREAN}\n\n[image1]: <>"]
+
+
 def test_a_word_file_gives_its_tables_in_place_and_a_merged_cell_once(read):
     document, file = docx.Document(), io.BytesIO()
     document.add_paragraph("수수료 안내")
