@@ -68,7 +68,7 @@ def criteria(request: HttpRequest, criteria_id: int) -> Any:
     summary=_("List the versions"),
 )
 def versions(request: HttpRequest, wanted: Query[InApplication]) -> Any:
-    return _listed(request, wanted, Version.objects.all())
+    return _listed(request, wanted, Version.objects.filter(application__is_hidden=False))
 
 
 @router.get(
@@ -88,7 +88,7 @@ def models(request: HttpRequest, wanted: Query[ByName]) -> Any:
     summary=_("List the benchmark sets"),
 )
 def benchmark_sets(request: HttpRequest, wanted: Query[InApplication]) -> Any:
-    return _listed(request, wanted, BenchmarkSet.objects.all())
+    return _listed(request, wanted, BenchmarkSet.objects.filter(application__is_hidden=False))
 
 
 @router.get(

@@ -10,7 +10,7 @@ from catalog.imports import ImportRefused, uploads
 from catalog.imports.preview import preview
 from catalog.imports.roles import with_role
 from catalog.keys import Role
-from catalog.models import Job, Upload, Version
+from catalog.models import BenchmarkSet, Job, OutputFile, Upload, Version
 from catalog.text import storable
 from runs.choices import RunError
 from runs.models import QuickEvaluation
@@ -23,6 +23,15 @@ def _version(quick: QuickEvaluation) -> Version:
     return versions.first() or versions.create(name=name, kind=Version.Kind.UPLOADED)
 
 
+def _set_for_file(quick: QuickEvaluation) -> BenchmarkSet:
+    """Generated questions were paid for, so a file never takes their place."""
+    if not quick.generation:
+        return quick.benchmark_set
+    sets = quick.benchmark_set.application.benchmark_sets
+    name = f"{quick.benchmark_set.name[:200]}: " + _("Uploaded answers")
+    return sets.exclude(pk=quick.benchmark_set_id).first() or sets.create(name=name)
+
+
 def receive(quick: QuickEvaluation, file: UploadedFile, sheet: str, user_id: int | None) -> Upload:
     """Raises `ImportRefused` for whatever the start of the file shows, and then keeps nothing."""
     version = _version(quick)
@@ -30,13 +39,11 @@ def receive(quick: QuickEvaluation, file: UploadedFile, sheet: str, user_id: int
         file_name=storable(file.name or ""),
         user_id=user_id,
         application=version.application,
-        benchmark_set=quick.benchmark_set,
+        benchmark_set=_set_for_file(quick),
         sheet=sheet,
+        version_name=version.name,
+        roles={keys.RETRIEVED_CONTEXT: Role.OUTPUT},
     )
-    if quick.generation:
-        upload.version = version  # Joined to the generated rows, which stay as they are.
-    else:
-        upload.version_name, upload.roles = version.name, {keys.RETRIEVED_CONTEXT: Role.OUTPUT}
     uploads.receive(upload, file.chunks())
     try:
         _check(quick, upload)
@@ -53,8 +60,8 @@ def discard(upload: Upload) -> None:
 
 def _check(quick: QuickEvaluation, upload: Upload) -> None:
     found = preview(upload)
-    roles = (quick.benchmark_set.roles if quick.generation else {}) | found.roles
-    columns, outputs = with_role(roles, Role.INPUT, Role.REFERENCE), with_role(roles, Role.OUTPUT)
+    columns = with_role(found.roles, Role.INPUT, Role.REFERENCE)
+    outputs = with_role(found.roles, Role.OUTPUT)
     for metric, key in metrics.lacks(quick.metric_kinds, columns, outputs) if found.roles else ():
         message = _(
             "%(file)s: “%(metric)s” needs the column “%(column)s”. Add it to the header, or untick "
@@ -75,20 +82,19 @@ def import_and_start(job: Job, quick_id: int, upload_id: str) -> None:
         return
     if not (upload := Upload.objects.filter(pk=upload_id).first()):
         raise JobError(_("That upload is no longer kept; upload the file again."))
-    version = _version(quick)
-    _refuse_unfilled(version, quick)
+    version, benchmark_set = _version(quick), _set_for_file(quick)
+    _refuse_unfilled(version.output_file(benchmark_set.pk), quick)
     with transaction.atomic():
         if quick := waiting.select_for_update().first():
             report_progress(job, 1)
             try:
-                scoring.start(quick, version, upload.user)
+                scoring.start(quick, benchmark_set, version, upload.user)
             except RunError as error:
                 raise JobError(str(error)) from error
 
 
-def _refuse_unfilled(version: Version, quick: QuickEvaluation) -> None:
+def _refuse_unfilled(file: OutputFile | None, quick: QuickEvaluation) -> None:
     """Such as the downloaded questions, sent back as they were. Each row would score 0."""
-    file = version.output_file(quick.benchmark_set_id)
     read = {header for kind in quick.metric_kinds for header in metrics.headers_read_by(kind)}
     for key, header in metrics.HEADERS.items():
         if not file or key not in file.keys or header not in read:

@@ -65,7 +65,7 @@ def upload(quick: QuickEvaluation, file: UploadedFile, user: Any, sheet: str = "
 def send(quick: QuickEvaluation, version: Version, user: Any) -> None:
     quick = _locked(quick)
     _check_takes_answers(quick)
-    scoring.start(quick, version, user)
+    scoring.start(quick, quick.benchmark_set, version, user)
 
 
 @transaction.atomic

@@ -7,7 +7,7 @@ from django.db import models
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext_lazy
 
-from catalog.models import Job
+from catalog.models import Generation, Job
 from runs.models import QuickEvaluation, Run
 from runs.progress import RunProgress, progress_of
 
@@ -35,13 +35,20 @@ class Standing:
         job, generation = self.quick.job, self.quick.generation
         if job and job.is_unfinished:
             return Stage.EVALUATING
-        if job and job.state == Job.State.FAILED:
+        is_generating = generation and generation.state == Generation.State.GENERATING
+        if job and job.state == Job.State.FAILED and not is_generating:
             return Stage.FAILED
         return Stage(generation.state) if generation else Stage.AWAITING_UPLOAD
 
     @property
     def is_going(self) -> bool:
         return self.stage in (Stage.GENERATING, Stage.EVALUATING)
+
+    @property
+    def row_count(self) -> int:
+        if self.progress:
+            return self.progress.fetches[0].rows
+        return self.quick.benchmark_set.row_count
 
     @property
     def percent(self) -> int | None:

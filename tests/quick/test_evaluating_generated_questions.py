@@ -34,8 +34,26 @@ def test_the_questions_are_downloaded_filled_in_and_uploaded(operator, pk):
     work()
     grounded = table(downloaded(operator, "result", pk))[::2]
     assert [(line["query"], line["llm_answer"], line["success"]) for line in grounded] == [
-        (row["query"], row["llm_answer"], "TRUE") for row in rows
+        (row["query"], row["llm_answer"], "TRUE") for row in reversed(rows)
     ]
+
+
+def test_the_file_is_scored_as_it_stands_and_the_questions_are_kept(operator, pk, stand_in):
+    settings = {"name": "n", "judge": stand_in.model.pk, "metric_kinds": ["answer_accuracy"]}
+    operator.post(url("settings", pk), settings)
+    generated = downloaded(operator, "template", pk, "csv")
+    first, second, *_removed = table(generated)
+    right = {"llm_answer": "수수료는 500원입니다.", "expected_response": "수수료는 500원입니다."}
+    rows = [first | right, second | right | {"query": "고친 질문"}, first | right | {"id": "99"}]
+    filled = b"".join(csv_chunks(list(first), (row.values() for row in rows)))
+    operator.post(url("change", pk), {"file": uploaded("a.csv", filled)})
+    work()
+    lines = table(downloaded(operator, "result", pk))
+    assert [(line["query"], line["success"]) for line in lines] == [
+        (row["query"], "TRUE") for row in rows
+    ]
+    assert downloaded(operator, "template", pk, "csv") == generated
+    assert operator.get(url("changelist")).context["lines"][0].row_count == 3
 
 
 def test_sending_to_a_version_leaves_its_application_as_it_was(operator, pk, stand_in):
@@ -45,6 +63,8 @@ def test_sending_to_a_version_leaves_its_application_as_it_was(operator, pk, sta
     work()
     assert stage(pk) == "completed" and len(table(downloaded(operator, "result", pk))) == 8
     application = criteria.application
+    application.refresh_from_db()
+    assert (Run.objects.get().language, application.language) == ("ko", "en")
     assert list(application.criteria.values_list("pk", "is_default")) == [(criteria.pk, True)]
     assert not application.benchmark_sets.exists()
     assert "verdicts" not in operator.get(reverse("admin:index")).context["applications"][0]

@@ -121,6 +121,8 @@ def test_it_shows_in_no_catalog_list_and_leaves_nothing_when_deleted(operator, p
     for model in ("application", "benchmarkset", "version", "outputfile"):
         listed = operator.get(reverse(f"admin:catalog_{model}_changelist"))
         assert listed.context["cl"].result_count == 0
+    for route in ("applications", "benchmark-sets", "versions"):
+        assert operator.get(f"/api/{route}").json()["items"] == []
     operator.post(url("delete", pk), {"post": "yes"})
     for model in (QuickEvaluation, Run, BenchmarkSet, Application):
         assert not model._base_manager.exists()
