@@ -80,7 +80,9 @@ def _handed_back(job_id: int, worker_id: int) -> bool:
 def _perform(job_id: int, worker_id: int) -> None:
     sent = Job.objects.filter(pk=job_id, worker=worker_id, state=Job.State.SENT)
     if not sent.update(state=Job.State.RUNNING):
-        return  # Delivered twice.
+        # Delivered twice, or stopped before it began; in which case its lane is free again.
+        Job.objects.filter(pk=job_id, worker=worker_id, state=Job.State.STOPPED).update(worker=None)
+        return
     job = Job.objects.get(pk=job_id)
     with translation.override(job.language):
         try:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any, TypeVar
 
 from aiohttp import ClientSession
@@ -44,10 +45,24 @@ class Charge:
     run_id: int | None = None
 
 
+class PacedLine(Line):
+    """Keeps to the endpoint's rate limit."""
+
+    gap_seconds = next_start = 0.0
+
+    async def attempt(self, send: Callable[[], Awaitable[Result]], record: Record) -> Result:
+        start = max(self.next_start, monotonic())
+        self.next_start = start + self.gap_seconds
+        await asyncio.sleep(start - monotonic())
+        return await super().attempt(send, record)
+
+
 def _line(endpoint: Version | EvaluationModel, charge: Charge) -> Line:
     # Whoever presses Test wants to see the first failure, and at once.
     tries = 1 if charge.purpose == PaidCall.Purpose.TEST else MAX_TRIES
-    return Line(Gate(endpoint.concurrency), tries=tries)
+    line = PacedLine(Gate(endpoint.concurrency), tries=tries)
+    line.gap_seconds = 60 / endpoint.rate_limit if endpoint.rate_limit else 0
+    return line
 
 
 def _charged(

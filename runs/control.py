@@ -185,4 +185,5 @@ def evaluate(run: Run, metric_ids: Iterable[int] | None = None, user: Any = None
             _check_cap(filter(None, [model_of(metric)]))
         snapshot.add_metric(task, metric)
         slices.reopen(Slice.objects.filter(fetch__task=task))
+        run.left_out_metric_ids = [pk for pk in run.left_out_metric_ids if pk != metric.pk]
     _set_going(run, user)

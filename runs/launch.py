@@ -28,6 +28,8 @@ def start_run(criteria: Criteria, choices: Choices, *, name: str = "", user: Any
     list(sets.select_for_update(no_key=True).order_by("pk").values_list("pk"))
     selection = select(criteria, choices)
     is_trial = any(t.row_count < t.task.benchmark_set.row_count for t in selection.tasks)
+    chosen = [metric.pk for task in selection.tasks for metric in task.metrics]
+    left_out = Metric.objects.filter(task__criteria=criteria).exclude(pk__in=chosen)
     username = user.get_username() if user else ""
     run = Run.objects.create(
         name=name.strip(),
@@ -40,7 +42,7 @@ def start_run(criteria: Criteria, choices: Choices, *, name: str = "", user: Any
         choices=choices.as_json(),
         sample_size=choices.sample_size if is_trial else None,
         spending_cap=choices.spending_cap,
-        expected_metrics=Metric.objects.filter(task__criteria=criteria).count(),
+        left_out_metric_ids=list(left_out.values_list("pk", flat=True)),
         max_error_rate=criteria.max_error_rate,
         created_by=username,
         continued_by=username,

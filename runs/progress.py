@@ -157,7 +157,7 @@ class RunProgress:
 
     @property
     def is_partial(self) -> bool:
-        return 0 < self.metric_count < self.run.expected_metrics
+        return self.metric_count > 0 and self.run.covers_part_of_criteria()
 
 
 def progress_of(runs: Sequence[Run]) -> list[RunProgress]:

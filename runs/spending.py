@@ -19,5 +19,7 @@ def known_spending(run: Run) -> Decimal:
         version.prices.cost(token_sums(calls.filter(fetch__version=version, model=None)))
         for version in run.versions.all()
     ]
-    costs += [model.prices.cost(token_sums(calls.filter(model=model))) for model in run.models.all()]
+    costs += [
+        model.prices.cost(token_sums(calls.filter(model=model))) for model in run.models.all()
+    ]
     return sum(filter(None, costs), Decimal(0))

@@ -42,11 +42,13 @@ class CallError(Exception):
 
 # The bare word "quota" will not do: Azure and Gemini use it for limits that lift within a minute.
 _QUOTA_SPENT = re.compile(
-    r"insufficient[_ ](quota|balance|credits|funds)|billing_(hard_limit_reached|not_active)"
+    r"insufficient[_ ](quota|credits)|billing_(hard_limit_reached|not_active)"
     r"|credit balance is too low|budget_exceeded|budget has been exceeded|PerDayPerProject"
     r"|out of call volume quota",
     re.IGNORECASE,
 )
+# With any status but 429, these are what a bank's own service says of a customer's account.
+_NO_FUNDS = re.compile(r"insufficient[_ ](balance|funds)", re.IGNORECASE)
 _KEY_REJECTED = re.compile(
     r"(invalid|incorrect|expired|revoked|missing|wrong)[_ ]"
     r"((x-)?api[_ -]?key|subscription key|(access |bearer |auth )?token\b|credentials)"
@@ -103,7 +105,7 @@ def _classify(status: int, body: str) -> Failure:
     if status in (400, 403, 429) and _QUOTA_SPENT.search(body):
         return Failure.QUOTA_SPENT
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        return Failure.RATE_LIMITED
+        return Failure.QUOTA_SPENT if _NO_FUNDS.search(body) else Failure.RATE_LIMITED
     if status == HTTPStatus.REQUEST_TIMEOUT or status >= 500:
         return Failure.TRANSIENT
     if status == HTTPStatus.UNAUTHORIZED or _KEY_REJECTED_CODE in body:

@@ -16,7 +16,8 @@ class Gate:
     def __init__(self, slots: int = 0) -> None:
         self.slots = slots
         self.in_flight = 0
-        self.last_success = -math.inf
+        # Kept apart: passed back and forth between clocks, one time would creep forward.
+        self.own_last_success = self.last_success_elsewhere = -math.inf
         # Rate-limited rounds since the last success.
         self.refusals = 0
         self._allowance = math.inf
@@ -25,6 +26,10 @@ class Gate:
         self._starts: deque[float] | None = None
         self._waiting: dict[Hashable, deque[asyncio.Future[None]]] = {}
         self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def last_success(self) -> float:
+        return max(self.own_last_success, self.last_success_elsewhere)
 
     @property
     def waiting(self) -> int:
@@ -62,7 +67,7 @@ class Gate:
         self._waiting.pop(group, None)
 
     def succeeded(self) -> None:
-        self.last_success, self.refusals = monotonic(), 0
+        self.own_last_success, self.refusals = monotonic(), 0
         self._allowance += 1 / self._allowance
 
     def rate_limited(self) -> None:

@@ -7,6 +7,7 @@ from django.db.models import BooleanField, F, Func, Q, QuerySet
 
 from catalog.bulk import json_text
 from catalog.models import BenchmarkSet, Row, RowMetadata
+from catalog.models.fields import VerbatimJSONField
 
 
 class AnyCellContains(Func):
@@ -20,23 +21,28 @@ class AnyCellContains(Func):
         self.pattern = f"%{connection.ops.prep_for_like_query(text)}%"
 
     def as_sqlite(self, compiler: Any, connection: Any, **_extra: Any) -> Any:
-        sql, parameters = self._exists(compiler, "json_each", "LIKE")
-        if json_text(self.text) != f'"{self.text}"':
-            return sql, parameters
-        # JSON spells this text as it is, so most records are ruled out without being parsed.
-        return f"({self._column(compiler)} LIKE %s ESCAPE '\\' AND {sql})", parameters * 2
+        return self._in_json_text(compiler, "json_each({})", "LIKE")
 
     def as_postgresql(self, compiler: Any, connection: Any, **_extra: Any) -> Any:
         # Folding case is most of the time, and Korean and numbers have none.
         like = "LIKE" if self.text.lower() == self.text.upper() else "ILIKE"
-        return self._exists(compiler, "jsonb_each_text", like)
+        if isinstance(self.get_source_fields()[0], VerbatimJSONField):
+            return self._in_json_text(compiler, "json_each_text({}::json)", like)
+        return self._exists(compiler, "jsonb_each_text({})", like)
+
+    def _in_json_text(self, compiler: Any, each: str, like: str) -> tuple[str, list[str]]:
+        sql, parameters = self._exists(compiler, each, like)
+        if json_text(self.text) != f'"{self.text}"':
+            return sql, parameters
+        # JSON spells this text as it is, so most records are ruled out without being parsed.
+        return f"({self._column(compiler)} {like} %s ESCAPE '\\' AND {sql})", parameters * 2
 
     def _column(self, compiler: Any) -> str:
         return compiler.compile(self.get_source_expressions()[0])[0]
 
     def _exists(self, compiler: Any, each: str, like: str) -> tuple[str, list[str]]:
-        column = self._column(compiler)
-        sql = f"EXISTS (SELECT 1 FROM {each}({column}) WHERE value {like} %s ESCAPE '\\')"
+        cells = each.format(self._column(compiler))
+        sql = f"EXISTS (SELECT 1 FROM {cells} WHERE value {like} %s ESCAPE '\\')"
         return sql, [self.pattern]
 
 

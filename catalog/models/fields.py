@@ -4,6 +4,7 @@ import json
 from decimal import Decimal
 from typing import Any
 
+import orjson
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
@@ -17,6 +18,19 @@ class ReadableEncoder(json.JSONEncoder):
 
 def json_field(*args: Any, **options: Any) -> Any:
     return models.JSONField(*args, encoder=ReadableEncoder, **options)
+
+
+class VerbatimJSONField(models.Field):
+    """JSON in a text column, since PostgreSQL's own type reorders keys and respells numbers."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def from_db_value(self, value: str | None, *_context: Any) -> Any:
+        return None if value is None else orjson.loads(value)
+
+    def get_prep_value(self, value: Any) -> str:
+        return orjson.dumps(value).decode()
 
 
 def bounded_decimal(label: Any, maximum: int, **options: Any) -> Any:

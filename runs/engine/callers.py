@@ -9,48 +9,49 @@ from django.utils.translation import gettext as _
 
 from catalog.calls import ModelCaller, VersionCaller
 from catalog.clients.application import ApplicationClient, Connection
+from catalog.clients.errors import CallError
 from catalog.clients.gate import Gate
 from catalog.clients.model import ModelClient, ModelConfig
 from catalog.models import Endpoint
 from catalog.secrets import API_KEY, SecretError
-from runs.engine.brake import Brake, Halted
-from runs.engine.lines import GuardedLine
+from runs.engine.brake import Brake
+from runs.engine.lines import GuardedLine, Health
 from runs.models import RunModel, RunVersion
 
 Snapshot = RunVersion | RunModel
 
 
 class Callers:
-    def __init__(
-        self, session: ClientSession, gates: defaultdict[str, Gate], brake: Brake, is_retry: bool
-    ) -> None:
-        self.session, self.gates, self.brake, self.is_retry = session, gates, brake, is_retry
-        self._callers: dict[Snapshot, Any] = {}
+    def __init__(self, session: ClientSession, gates: defaultdict[str, Gate], brake: Brake) -> None:
+        self.session, self.gates, self.brake = session, gates, brake
+        # By the snapshot, and whether it is for rows that the endpoint has failed before.
+        self._callers: dict[tuple[Snapshot, bool], Any] = {}
+        self._health: dict[Snapshot, Health] = {}
         self._secrets_used: dict[Snapshot, str] = {}
 
-    def version(self, version: RunVersion) -> VersionCaller:
-        if version not in self._callers:
-            line, client = self._open(version)
-            self._callers[version] = VersionCaller(line, client, version.token_paths)
-        return self._callers[version]
+    def version(self, version: RunVersion, is_retry: bool) -> VersionCaller:
+        if (key := (version, is_retry)) not in self._callers:
+            self._callers[key] = VersionCaller(*self._open(*key), version.token_paths)
+        return self._callers[key]
 
-    def model(self, model: RunModel) -> ModelCaller:
-        if model not in self._callers:
-            self._callers[model] = ModelCaller(*self._open(model))
-        return self._callers[model]
+    def model(self, model: RunModel, is_retry: bool) -> ModelCaller:
+        if (key := (model, is_retry)) not in self._callers:
+            self._callers[key] = ModelCaller(*self._open(*key))
+        return self._callers[key]
 
     def refresh_secrets(self, endpoints: dict[str, Endpoint]) -> None:
-        for snapshot, caller in self._callers.items():
+        used = dict(self._secrets_used)
+        for (snapshot, _is_retry), caller in self._callers.items():
             live = endpoints.get(snapshot.source.load_key) if snapshot.source else None
-            if live and live.encrypted_secrets != self._secrets_used[snapshot]:
+            if live and live.encrypted_secrets != used[snapshot]:
                 caller.client = self._client(snapshot, live)
 
-    def _open(self, snapshot: Snapshot) -> tuple[GuardedLine, Any]:
+    def _open(self, snapshot: Snapshot, is_retry: bool) -> tuple[GuardedLine, Any]:
         if not snapshot.source:
-            self.brake.pause(_("“%(name)s” has been deleted.") % {"name": snapshot.name})
-            raise Halted
+            raise CallError(_("“%(name)s” has been deleted.") % {"name": snapshot.name})
+        health = self._health.setdefault(snapshot, Health(snapshot.name))
         gate = self.gates[snapshot.source.load_key]
-        line = GuardedLine(gate, self.brake, snapshot.name, is_retry=self.is_retry)
+        line = GuardedLine(gate, self.brake, health, is_retry=is_retry)
         return line, self._client(snapshot, snapshot.source)
 
     def _client(self, snapshot: Snapshot, live: Endpoint) -> ApplicationClient | ModelClient:

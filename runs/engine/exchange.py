@@ -92,7 +92,7 @@ def _lock_runs(held: set[int], worker: Worker | None, shift_id: int) -> dict[int
 
 
 def _take_slices(shift_id: int, worker: Worker, runs: dict[int, Run], room: Room) -> list[Slice]:
-    fetches = leases.open_fetches(worker, shift_id).filter(run__in=runs)
+    fetches = leases.open_fetches(worker, shift_id).filter(run__in={*runs} - room.closed_run_ids)
     found = list(fetches.values_list("pk", "run", "version", "version__source__concurrency"))
     free = leases.free_slices()
     taken: list[Slice] = []

@@ -7,6 +7,7 @@ from typing import Any
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from catalog.calls import Outcome
 from catalog.models import UploadedOutput, Version
 from runs.models import Case, Fetch, Scoring, Slice
 
@@ -30,6 +31,8 @@ class Load:
     fetch: Fetch
     scorings: list[Scoring]
     items: list[Item]
+    # The row and the model, or None for the version, of each call that has failed so far.
+    failed: set[tuple[int, int | None]]
 
 
 def load(slices: list[Slice]) -> list[Load]:
@@ -66,7 +69,11 @@ def _load(taken: Slice, fetch: Fetch) -> Load:
     if hashes and fetch.version.kind == Version.Kind.UPLOADED:
         with translation.override(fetch.run.language):
             _join_uploaded(fetch, [item for item in items if item.key in hashes], hashes)
-    return Load(taken, fetch, scorings, items)
+    failed = fetch.calls.filter(outcome=Outcome.FAILED, **in_span).values_list("row", "model")
+    # Model by model, or the index could not be searched by row.
+    payers = {None, *(each.metric.model_id for each in scorings)}
+    known = {call for payer in payers for call in failed.filter(model=payer)}
+    return Load(taken, fetch, scorings, items, known)
 
 
 def _join_uploaded(fetch: Fetch, items: list[Item], hashes: dict[str, int]) -> None:

@@ -22,7 +22,7 @@ class Room:
     finished: Counter[int] = field(default_factory=Counter)
 
     def rows_for(self, run_id: int, version_id: int, fetch_id: int, concurrency: int) -> int:
-        if self.is_closed or run_id in self.closed_run_ids:
+        if self.is_closed:
             return 0
         return min(
             MAX_ROWS_PER_RUN - self.in_run[run_id],

@@ -45,7 +45,7 @@ class UnreadableReply(ScoreError):
         self.raw_reply = raw_reply
 
 
-def _message(error: Exception) -> str:
+def error_message(error: Exception) -> str:
     if isinstance(error, ScoreError | CallError):
         return str(error)
     logger.error("A row failed unexpectedly", exc_info=error)
@@ -111,13 +111,13 @@ class SliceRows:
     async def _fetch(self, item: Item) -> Fetched:
         version = self.fetch.version
         inputs = {name: item.values.get(name, "") for name in self.inputs} | {ID: item.key}
-        caller = self.work.callers.version(version)
         try:
+            caller = self.work.callers.version(version, (item.row_id, None) in self.load.failed)
             return await caller.fetch(inputs, partial(self._record, item, version))
         except Halted:
             raise
         except Exception as error:
-            return Fetched({}, _message(error))
+            return Fetched({}, error_message(error))
 
     async def _store_case(self, step: Step, item: Item) -> None:
         try:
@@ -126,7 +126,7 @@ class SliceRows:
             raise
         except Exception as error:
             raw_reply = error.raw_reply if isinstance(error, UnreadableReply) else ""
-            self._batch().add_error(step.scoring_id, item.row_id, _message(error), raw_reply)
+            self._batch().add_error(step.scoring_id, item.row_id, error_message(error), raw_reply)
         else:
             self._batch().add_score(step.scoring_id, item.row_id, score)
 
@@ -139,7 +139,8 @@ class SliceRows:
             return await loop.run_in_executor(_local_models, context.run, scorer.score, values)
         assert step.model
         record = partial(self._record, item, step.model)
-        asker = Asker(step.model, self.work.callers.model(step.model), record)
+        is_retry = (item.row_id, step.model.pk) in self.load.failed
+        asker = Asker(step.model, self.work.callers.model(step.model, is_retry), record)
         if isinstance(scorer, EmbeddingScorer):
             return scorer.score(
                 values, await self.work.replies.vectors(asker, scorer.texts(values))

@@ -17,7 +17,7 @@ from runs.engine.callers import Callers
 from runs.engine.loading import Item, Load
 from runs.engine.replies import Replies
 from runs.engine.room import Room
-from runs.engine.rows import SliceRows
+from runs.engine.rows import SliceRows, error_message
 from runs.models import Fetch, RunVersion
 
 ROWS_BETWEEN_YIELDS = 10
@@ -34,7 +34,7 @@ class RunWork:
     ) -> None:
         self.run, self.batch = first.fetch.run, batch
         self.brake = Brake(budget)
-        self.callers = Callers(session, gates, self.brake, is_retry=first.slice.round > 0)
+        self.callers = Callers(session, gates, self.brake)
         self.replies = Replies(self._spawn, self._store_answer)
         self.loads: dict[int, Load] = {}
         self.failure: BaseException | None = None
@@ -91,7 +91,12 @@ class RunWork:
         self.batch().add_answer(self.run.pk, key, answer)
 
     async def _feed(self, load: Load) -> None:
-        rows = SliceRows(self, load)
+        try:
+            rows = SliceRows(self, load)
+        except Exception as error:
+            # Such as an extra that this machine lacks. No row is to blame.
+            self.brake.pause(error_message(error))
+            return
         items, load.items = load.items, []
         for number, item in enumerate(items, 1):
             self._spawn(self._finish(rows, item))

@@ -101,7 +101,7 @@ class ShiftLoop:
             # One more exchange after it falls idle hands its last slots back.
             if wanted or holding or key in self.sharing:
                 starts = wanted - gate.in_flight - gate.unused_starts
-                demands[key] = Demand(wanted, holding, starts, monotonic() - gate.last_success)
+                demands[key] = Demand(wanted, holding, starts, monotonic() - gate.own_last_success)
         self.sharing = {key for key, each in demands.items() if each.wanted or each.holding}
         return demands
 
@@ -126,7 +126,7 @@ class ShiftLoop:
                 del self.works[run_id]
         for key, share in response.shares.items():
             gate, shared_at = self.gates[key], response.shared_at
-            gate.last_success = max(gate.last_success, shared_at - share.seconds_since_success)
+            gate.last_success_elsewhere = shared_at - share.seconds_since_success
             starts = None if share.starts is None else [shared_at + s for s in share.starts]
             gate.grant(share.slots, starts, now + GRANT_SECONDS)
 

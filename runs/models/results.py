@@ -9,7 +9,7 @@ from typing import Any
 from django.db import models
 
 from catalog.models import OutputFile, Row
-from catalog.models.fields import json_field
+from catalog.models.fields import VerbatimJSONField, json_field
 from catalog.models.pricing import Metered
 from runs.models.run import Run
 from runs.models.snapshot import RunMetric, RunModel, RunTask, RunVersion
@@ -66,7 +66,8 @@ class Output(models.Model):
     latency_ms = models.PositiveIntegerField(null=True)
     # Blank when the fetch worked.
     error = models.TextField(blank=True)
-    values = json_field()
+    # An object scored later must spell as it did when it arrived.
+    values = VerbatimJSONField()
 
     class Meta:
         default_permissions = ()

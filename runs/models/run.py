@@ -41,8 +41,8 @@ class Run(models.Model):
     choices = json_field(default=dict)
     sample_size = models.PositiveIntegerField(_("trial rows"), null=True)
     spending_cap = bounded_decimal(_("spending cap"), 10**9 - 1, null=True, blank=True)
-    # How many metrics its Criteria had.
-    expected_metrics = models.PositiveIntegerField(default=0)
+    # The metrics that its Criteria had at launch and that it has not scored with since.
+    left_out_metric_ids = json_field(default=list)
     max_error_rate = bounded_decimal(_("permitted error rate (%)"), 100)
     limits_are_frozen = models.BooleanField(default=False)
 
@@ -78,4 +78,4 @@ class Run(models.Model):
         return self.sample_size is not None
 
     def covers_part_of_criteria(self) -> bool:
-        return self.tasks.aggregate(n=models.Count("metrics"))["n"] < self.expected_metrics
+        return bool(self.left_out_metric_ids)

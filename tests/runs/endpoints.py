@@ -35,8 +35,10 @@ def service(delay=0, override=None):
     return handler
 
 
-def calls_to(server, ending):
-    return [call for call in server.calls if call.path.endswith(ending)]
+def calls_to(server, ending=""):
+    """The run's own, and not those that name its report's clusters."""
+    calls = (call for call in server.calls if call.path.endswith(ending))
+    return [call for call in calls if "clusters" not in str(call.body.get("response_format"))]
 
 
 def times_asked(server):

@@ -51,7 +51,7 @@ def test_stop_keeps_what_is_done_and_resume_repeats_no_call(site):
         assert Output.objects.count() == len(calls_to(server, "/app")) < 600
         control.resume(run)
         wait_until(lambda: state_of(run) == "completed")
-    assert Case.objects.count() == len(server.calls) == 1200
+    assert Case.objects.count() == len(calls_to(server)) == 1200
 
 
 def test_retry_calls_only_what_errored():
@@ -104,6 +104,27 @@ def test_a_run_of_some_metrics_covers_part_of_its_criteria():
     assert [metric.kind for metric, _problem in control.left_out_metrics(run.tasks.get())] == [
         "answer_accuracy"
     ]
+    newer = Metric.objects.create(task=first.task, kind="contains")
+    control.evaluate(run, [newer.pk])
+    assert run.covers_part_of_criteria()
+    control.evaluate(run)
+    assert not run.covers_part_of_criteria()
+
+
+def test_an_object_scored_later_is_spelt_as_it_arrived():
+    async def answer_with_an_object(request, body):
+        return web.json_response({"answer": {"verdict": "yes", "id": 1}})
+
+    with serving(service(override=answer_with_an_object)) as server:
+        criteria = factories.criteria()
+        task = factories.task(criteria, factories.questions(1), "exact_match")
+        factories.http_version(criteria, f"{server.url}/app")
+        run = factories.start(criteria, outputs_only=True)
+        work()
+    Metric.objects.create(task=task, kind="regex", options={"pattern": "verdict.*id"})
+    control.evaluate(run)
+    work()
+    assert Case.objects.get(scoring__metric__kind="regex").score == 1
 
 
 def test_the_spending_cap_is_passed_by_no_more_than_the_calls_in_flight(site):
@@ -115,12 +136,12 @@ def test_the_spending_cap_is_passed_by_no_more_than_the_calls_in_flight(site):
         site.start("worker")
         wait_until(lambda: state_of(run) == "paused" and not control.is_being_worked(run))
         assert "spending cap" in run.pause_reason
-        assert 300 <= len(server.calls) <= 304
-        assert known_spending(run) == Decimal("0.01") * len(server.calls)
+        assert 300 <= len(calls_to(server)) <= 304
+        assert known_spending(run) == Decimal("0.01") * len(calls_to(server))
         control.set_spending_cap(run, None)
         control.resume(run)
         wait_until(lambda: state_of(run) == "completed")
-    assert len(server.calls) == 1000
+    assert len(calls_to(server)) == 1000
 
 
 def test_a_spending_cap_needs_every_price_and_every_token_count():

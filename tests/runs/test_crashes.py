@@ -76,7 +76,7 @@ def assert_whole(run, server, crashes, rows=ROWS):
     assert Case.objects.filter(score=1).count() == Case.objects.count() == 2 * rows
     assert Scoring.objects.aggregate(n=Sum("scored"))["n"] == 2 * rows
     assert Revision.objects.count() == 1
-    assert 0 <= len(server.calls) - 2 * rows <= crashes * REPEATS_PER_CRASH
+    assert 0 <= len(calls_to(server)) - 2 * rows <= crashes * REPEATS_PER_CRASH
 
 
 def test_killing_a_busy_worker(site, server):
@@ -188,7 +188,7 @@ def test_limits_hold_across_workers_and_runs_and_a_small_run_does_not_wait(site,
     wait_until(lambda: Run.objects.get(pk=small.pk).state == "completed")
     assert Run.objects.get(pk=large.pk).state == "running"
     wait_until(lambda: Run.objects.get(pk=large.pk).state == "completed")
-    assert len(server.calls) == 2 * 2520
+    assert len(calls_to(server)) == 2 * 2520
     assert CONCURRENCY < server.peak_in_flight <= 2 * CONCURRENCY
 
 
@@ -228,7 +228,7 @@ def kill_at_random(site, server, rows, kills):
             with suppress(psutil.NoSuchProcess, IndexError):
                 chance.choice(pool_of(command)).kill()
     assert_whole(run, server, crashes=kills, rows=rows)
-    print(f"{kills} kills repeated {len(server.calls) - 2 * rows} of {2 * rows} calls")
+    print(f"{kills} kills repeated {len(calls_to(server)) - 2 * rows} of {2 * rows} calls")
 
 
 def test_a_few_random_kills(site, server):

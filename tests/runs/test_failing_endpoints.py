@@ -6,8 +6,9 @@ from itertools import pairwise
 import pytest
 from aiohttp import web
 
+from catalog.models import Metric
 from runs import control
-from runs.models import Case, Fetch, Output, Scoring
+from runs.models import Case, CaseDetail, Fetch, Output, RunMetric, Scoring
 from tests import factories
 from tests.loopback import serving
 from tests.processes import work
@@ -156,3 +157,72 @@ def test_a_secret_goes_only_to_the_host_that_it_was_saved_for():
     assert run.state == "paused"
     assert "is not sent to" in run.pause_reason
     assert first.calls == second.calls == []
+
+
+@pytest.mark.parametrize(
+    ("status", "text"), [(400, "Insufficient funds"), (401, "not your account"), (402, "pay")]
+)
+def test_rows_that_are_turned_away_among_answered_ones_are_errors(status, text):
+    with serving(failing(status, lambda body: body["query"] == "question 3", text=text)) as server:
+        run = run_against(server, 60, concurrency=2)
+    assert run.state == "completed"
+    assert Fetch.objects.values_list("fetched", "errors").get() == (59, 1)
+
+
+def test_a_last_row_that_is_turned_away_pauses_the_run_only_once():
+    with serving(failing(401, lambda body: body["query"] == "question 4")) as server:
+        run = run_against(server, 5, concurrency=1)
+        assert run.state == "paused"
+        control.resume(run)
+        work()
+    run.refresh_from_db()
+    assert run.state == "completed"
+    assert Fetch.objects.values_list("fetched", "errors").get() == (4, 1)
+
+
+def test_an_endpoint_that_goes_down_midway_pauses_the_run():
+    with serving(failing(502, lambda body: len(server.calls) > 100)) as server:
+        run = run_against(server, 400)
+    assert run.state == "paused"
+    assert "seems to be down" in run.pause_reason
+
+
+def test_a_judge_that_is_down_pauses_a_run_that_adds_its_metric():
+    with serving(failing(502, lambda body: "messages" in body)) as server:
+        run = run_against(server, 100)
+        Metric.objects.create(
+            task=run.tasks.get().source, kind="answer_accuracy", model=factories.model(server.url)
+        )
+        control.evaluate(run)
+        work()
+    run.refresh_from_db()
+    assert run.state == "paused"
+
+
+def test_a_retry_after_its_judge_was_deleted_ends():
+    is_broken = [True]
+    handler = failing(400, lambda body: is_broken[0] and body.get("query") == "question 1")
+    with serving(handler) as server:
+        judge = factories.model(server.url)
+        run = run_against(server, 3, {"kind": "answer_accuracy", "model": judge})
+        Metric.objects.filter(model=judge).delete()
+        judge.delete()
+        is_broken[0] = False
+        control.retry(run)
+        work()
+    run.refresh_from_db()
+    assert run.state == "completed"
+    assert [(s.scored, s.errors) for s in Scoring.objects.all()] == [(3, 0), (2, 1)]
+    assert "has been deleted" in CaseDetail.objects.exclude(error="").get().error
+
+
+def test_a_metric_that_this_worker_cannot_build_pauses_the_run():
+    criteria = factories.criteria()
+    factories.task(criteria, factories.questions(2), "exact_match")
+    with serving(service()) as server:
+        factories.http_version(criteria, f"{server.url}/app")
+        run = factories.start(criteria)
+        RunMetric.objects.update(kind="from_a_newer_release")
+        work()
+    run.refresh_from_db()
+    assert (run.state, Case.objects.count()) == ("paused", 0)

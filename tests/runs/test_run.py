@@ -1,7 +1,11 @@
+import time
+
 import pytest
 from aiohttp import web
 
-from catalog.models import Row
+from catalog import background
+from catalog.direct_calls import Charge, fetch_outputs
+from catalog.models import Job, PaidCall, Row, Worker
 from runs.choices import RunError
 from runs.models import Call, Case, CaseDetail, Output, Run, Scoring
 from tests import factories
@@ -28,7 +32,7 @@ def test_every_row_is_fetched_and_scored_once():
     assert (run.state, run.name) == ("completed", f"Run#{run.pk}")
     assert [(s.scored, s.errors, s.mean) for s in Scoring.objects.all()] == [(600, 0, 1)] * 2
     assert (Output.objects.count(), Case.objects.count()) == (600, 1200)
-    assert len(server.calls) == Call.objects.count() == 1200
+    assert len(calls_to(server)) == Call.objects.count() == 1200
 
 
 def test_identical_judge_requests_are_made_and_charged_once():
@@ -62,7 +66,7 @@ def test_one_model_is_never_served_anothers_reply():
         factories.uploaded_version(task, "v1", ["a"])
         factories.start(criteria)
         work()
-    assert len(server.calls) == 3
+    assert len(calls_to(server)) == 3
 
 
 def test_a_failed_fetch_gives_errored_cases_and_no_judge_call():
@@ -75,7 +79,7 @@ def test_a_failed_fetch_gives_errored_cases_and_no_judge_call():
         factories.http_version(criteria, f"{server.url}/app")
         factories.start(criteria)
         work()
-    assert len(server.calls) == len(calls_to(server, "/app")) == 3
+    assert len(calls_to(server)) == len(calls_to(server, "/app")) == 3
     assert list(Case.objects.values_list("score", flat=True)) == [None] * 6
     assert "HTTP 400" in Output.objects.first().error
     assert "bad \ufffd question" in Output.objects.first().error
@@ -99,7 +103,7 @@ def test_an_unreadable_verdict_is_asked_for_once_more_and_is_then_an_error(reply
         factories.uploaded_version(judged_task(criteria, server, factories.questions(1)), "v1", "a")
         factories.start(criteria)
         work()
-    assert len(server.calls) == Call.objects.filter(outcome="unusable").count() == 2
+    assert len(calls_to(server)) == Call.objects.filter(outcome="unusable").count() == 2
     assert Case.objects.get(scoring__metric__kind="answer_accuracy").score is None
     detail = CaseDetail.objects.get(scoring__metric__kind="answer_accuracy")
     assert detail.error
@@ -121,7 +125,7 @@ def test_embeddings_are_batched_and_each_distinct_text_is_sent_once():
         work()
     sent = [text for call in server.calls for text in call.body["input"]]
     assert len(sent) == len(set(sent)) == 101
-    assert len(server.calls) < 20
+    assert len(calls_to(server)) < 20
     assert [(s.scored, s.errors) for s in Scoring.objects.all()] == [(100, 0), (99, 1)]
 
 
@@ -166,3 +170,20 @@ def test_what_cannot_run_is_refused_and_nothing_is_stored(metric, version, cause
     with pytest.raises(RunError, match=cause):
         factories.start(criteria)
     assert not Run.objects.exists()
+
+
+def test_a_job_stopped_before_it_began_frees_its_lane():
+    worker = Worker.objects.create(host="tests", pid=1, run_processes=1)
+    job = background.enqueue(print, lane=Job.Lane.values[0])
+    Job.objects.update(state=Job.State.SENT, worker=worker)
+    background.stop(job)
+    background.perform(job.pk, worker.pk)
+    assert Job.objects.values_list("state", "worker").get() == ("stopped", None)
+
+
+def test_calls_outside_a_run_keep_to_the_rate_limit():
+    with serving(service()) as server:
+        version = factories.http_version(factories.criteria(), f"{server.url}/app", rate_limit=600)
+        started = time.monotonic()
+        fetch_outputs(version, factories.questions(5), Charge(PaidCall.Purpose.TEST))
+    assert server.calls[-1].time >= started + 0.39
