@@ -1,7 +1,7 @@
 """What to run, and whether it can be run."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
@@ -35,8 +35,8 @@ class Choices:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Choices":
-        cap = stored.get("spending_cap")
-        return cls(**stored | {"spending_cap": cap and Decimal(cap)})
+        choices = cls(**stored)
+        return replace(choices, spending_cap=choices.spending_cap and Decimal(choices.spending_cap))
 
     def as_json(self) -> dict[str, Any]:
         cap = self.spending_cap

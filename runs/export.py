@@ -71,7 +71,7 @@ def _records(pairs: Sequence[tuple[Scoring, int]]) -> Iterator[CaseRecord]:
     fetched = [(scoring.fetch_id, row_id) for scoring, row_id in pairs]
     outputs = _by_pair(Output, "fetch", fetched, "values", "latency_ms", "error")
     found = Row.objects.filter(pk__in={row_id for _scoring, row_id in pairs})
-    rows = {pk: rest for pk, *rest in found.values_list("pk", "benchmark_set", "key", "values")}
+    rows = {each[0]: each[1:] for each in found.values_list("pk", "benchmark_set", "key", "values")}
     metadata = metadata_of([(set_id, key) for set_id, key, _values in rows.values()])
     for scoring, row_id in pairs:
         # A retry may have taken it back since the list was made.

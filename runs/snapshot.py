@@ -82,7 +82,7 @@ def _add_model(run: Run, model: EvaluationModel) -> RunModel:
 
 def add_metric(task: RunTask, metric: Metric) -> RunMetric:
     model = model_of(metric)
-    identity = model and _copied(model, ["kind", "url", "model", "parameters"])
+    identity = _copied(model, ["kind", "url", "model", "parameters"]) if model else None
     added = RunMetric.objects.create(
         task=task,
         source=metric,

@@ -13,11 +13,12 @@ class ReadableEncoder(json.JSONEncoder):
     """Keeps Korean unescaped, so that it is half the size and SQLite can search it."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"ensure_ascii": False})
+        options["ensure_ascii"] = False
+        super().__init__(**options)
 
 
-def json_field(*args: Any, **options: Any) -> Any:
-    return models.JSONField(*args, encoder=ReadableEncoder, **options)
+def json_field(label: Any = None, **options: Any) -> Any:
+    return models.JSONField(label, encoder=ReadableEncoder, **options)
 
 
 class VerbatimJSONField(models.Field):

@@ -72,13 +72,14 @@ def _load(taken: Slice, fetch: Fetch) -> Load:
     failed = fetch.calls.filter(outcome=Outcome.FAILED, **in_span).values_list("row", "model")
     # Model by model, or the index could not be searched by row.
     payers = {None, *(each.metric.model_id for each in scorings)}
+    known: set[tuple[int, int | None]]
     known = {call for payer in payers for call in failed.filter(model=payer)}
     return Load(taken, fetch, scorings, items, known)
 
 
 def _join_uploaded(fetch: Fetch, items: list[Item], hashes: dict[str, int]) -> None:
     found = UploadedOutput.objects.filter(file=fetch.output_file_id or 0, key__in=hashes)
-    uploaded = {key: rest for key, *rest in found.values_list("key", "inputs_hash", "values")}
+    uploaded = {each[0]: each[1:] for each in found.values_list("key", "inputs_hash", "values")}
     for item in items:
         inputs_hash, values = uploaded.get(item.key, (None, None))
         item.outputs = values if inputs_hash == hashes[item.key] else {}
