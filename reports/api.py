@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
-from ninja import Query, Router, Schema
+from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
 from catalog.api.access import Token
@@ -42,7 +42,8 @@ class VersionVerdict(Schema):
 
 
 class ReportReply(Schema):
-    state: Report.State
+    # The schema names a type by its class, and `State` is the run's.
+    state: str = Field(json_schema_extra={"enum": [*Report.State.values]})
     revision: int
     path: str
     caveats: list[str]

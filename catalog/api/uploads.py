@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from ninja import File, Form, Schema, Status, UploadedFile
 from ninja.errors import HttpError
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from catalog.api.access import staff_with
 from catalog.api.fields import Id, Input, Text
@@ -31,8 +31,14 @@ class Reading(Input):
     """What is left out is found by the importer."""
 
     sheet: Text = ""
-    header_row: int | None = Field(None, ge=1, le=10**7)
+    header_row: int | None = Field(None, ge=1, le=10**7, examples=[""])
     encoding: Literal["", "utf-8", "utf-16", "cp949", "cp1252"] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _leave_out_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """A browser's form, such as the reference page's, sends its empty fields too."""
+        return {name: value for name, value in given.items() if value not in ("", [""])}
 
 
 class RowsFile(Reading):

@@ -18,6 +18,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from catalog.imports import ImportRefused
 from catalog.suite import SuiteError
+from catalog.text import storable
 from runs.choices import RunError
 
 KINDS = {
@@ -32,6 +33,8 @@ KINDS = {
     500: ("server_error", _("An unexpected error occurred. The site's log has the details.")),
 }
 MAX_FIELDS = 20
+# So that Korean can be read in a terminal or a pipeline's log.
+UNESCAPED = {"ensure_ascii": False}
 _STATUSES = {
     AuthenticationError: 401,
     PermissionDenied: 403,
@@ -59,9 +62,11 @@ class ErrorReply(Schema):
 
 def error_response(status: int, message: str = "", fields: Iterable[Any] = ()) -> JsonResponse:
     code, usual = KINDS[status]
-    problem = {"code": code, "message": message or usual, "fields": list(fields)}
+    problem = {"code": code, "message": storable(message) or usual, "fields": list(fields)}
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-    return JsonResponse({"error": problem}, status=status, headers=headers)
+    return JsonResponse(
+        {"error": problem}, status=status, headers=headers, json_dumps_params=UNESCAPED
+    )
 
 
 def respond_to(request: HttpRequest, error: Any) -> JsonResponse:
@@ -85,4 +90,4 @@ def _field_problem(problem: dict[str, Any]) -> dict[str, str]:
     place, *steps = problem["loc"]
     # A JSON body's first step is the name of the view's argument.
     name = ".".join(map(str, steps[1:] if place == "body" else steps))
-    return {"name": name or place, "message": problem["msg"]}
+    return {"name": storable(name) or place, "message": storable(problem["msg"])}

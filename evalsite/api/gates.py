@@ -22,5 +22,6 @@ def junit(request: HttpRequest, run_id: int) -> HttpResponse:
     "/runs/{int:run_id}/markdown", summary=_("Download a run's result as a pull request comment")
 )
 def markdown(request: HttpRequest, run_id: int) -> HttpResponse:
-    comment = markdown_comment(get_object_or_404(Run, pk=run_id))
+    reached_at = request.build_absolute_uri("/").rstrip("/")
+    comment = markdown_comment(get_object_or_404(Run, pk=run_id), reached_at)
     return HttpResponse(comment, "text/markdown; charset=utf-8")

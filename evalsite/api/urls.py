@@ -9,6 +9,7 @@ from django.urls import path, re_path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
+from ninja.renderers import JSONRenderer
 
 from catalog.api import reading, suites, uploads
 from catalog.api.access import Token
@@ -21,8 +22,21 @@ from usage import api as usage
 
 # The largest file that any route takes, with room for the form around it.
 MAX_REQUEST_BYTES = MAX_ARCHIVE_BYTES + MEGABYTE
+_MULTIPART = "multipart/form-data"
 
-api = NinjaAPI(title="Evalsite", version="1", auth=Token(), openapi_url=None, docs_url=None)
+
+class ReadableJson(JSONRenderer):
+    json_dumps_params = errors.UNESCAPED
+
+
+api = NinjaAPI(
+    title="Evalsite",
+    version="1",
+    auth=Token(),
+    renderer=ReadableJson(),
+    openapi_url=None,
+    docs_url=None,
+)
 _MODULES = (reading, uploads, suites, watching, controlling, cases, reports, usage, gates)
 # Modules whose paths meet share a router, because one path cannot be in two.
 for router in dict.fromkeys(module.router for module in _MODULES):
@@ -44,7 +58,15 @@ def openapi_schema() -> dict[str, Any]:
     for methods in described["paths"].values():
         for operation in methods.values():
             operation["responses"]["4XX"] = {"description": "Error", "content": content}
+            if form := operation.get("requestBody", {}).get("content", {}).get(_MULTIPART):
+                form["encoding"] = _lists_as_repeated_fields(form["schema"]["properties"])
     return described
+
+
+def _lists_as_repeated_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """Unless told, Swagger UI joins a list's items with commas."""
+    lists = (name for name, field in fields.items() if field.get("type") == "array")
+    return {name: {"style": "form", "explode": True} for name in lists}
 
 
 def reference(request: HttpRequest) -> HttpResponse:

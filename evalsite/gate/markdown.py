@@ -32,7 +32,8 @@ def plain(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", escape(unlinked, quote=False))
 
 
-def markdown_comment(run: Run) -> str:
+def markdown_comment(run: Run, reached_at: str = "") -> str:
+    """`reached_at` is the site's address for the link, if EVALSITE_URL is not set."""
     found = findings_of(run.pk)
     blocks = [
         "### " + plain(f"{run.application_name} › {run.criteria_name}: {run.name}"),
@@ -43,8 +44,8 @@ def markdown_comment(run: Run) -> str:
         _section(_("Metrics that miss their limit"), list(_failing(found))),
         _section(_("Version comparison"), list(_comparisons(found))),
     ]
-    if settings.SITE_URL:
-        link = settings.SITE_URL + reverse("reports:summary", args=[run.pk])
+    if site_url := settings.SITE_URL or reached_at:
+        link = site_url + reverse("reports:summary", args=[run.pk])
         blocks.append(f"[{_('Open the report')}]({link})")
     return "\n\n".join(filter(None, blocks)) + "\n"
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from ninja import Status
 from ninja.errors import HttpError
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from catalog.api.access import staff_with
 from catalog.api.fields import Id, Input, Text
@@ -25,14 +25,20 @@ from runs.models import Run
 
 control_route = partial(router.post, response=RunDetail, auth=staff_with("change_run", app="runs"))
 Ids = Annotated[list[Id], Field(max_length=10_000)]
+Money = Annotated[Decimal, Field(gt=0, le=10**9 - 1, decimal_places=6)]
 
 
 class Cap(Input):
-    spending_cap: Annotated[Decimal, Field(gt=0, le=10**9 - 1, decimal_places=6)] | None = None
+    """`null` removes it."""
+
+    spending_cap: Money | None
 
 
-class NewRun(Cap):
+class NewRun(Input):
     """Without `task_ids` or `metric_ids`, it takes all of them."""
+
+    # The reference page would otherwise fill in every option, and start a trial of one row.
+    model_config = ConfigDict(json_schema_extra={"example": {"criteria_id": 1, "version_ids": [1]}})
 
     criteria_id: Id
     version_ids: Ids
@@ -41,6 +47,7 @@ class NewRun(Cap):
     name: Text = ""
     outputs_only: bool = False
     sample_size: int | None = Field(None, ge=1, le=MAX_SAMPLE_SIZE)
+    spending_cap: Money | None = None
 
 
 def _choices(criteria: Criteria, given: NewRun) -> Choices:

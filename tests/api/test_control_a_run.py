@@ -34,6 +34,7 @@ def test_a_run_is_started_stopped_resumed_and_retried(as_operator, as_reviewer):
             error_of(as_reviewer.get(f"{run}/{too_early}"), 409)
         error_of(as_operator.post(f"{run}/resume"), 409)
         assert as_operator.post(f"{run}/stop").json()["state"] == "stopped"
+        error_of(send(as_operator, f"{run}/spending-cap"), 422)
         assert (
             send(as_operator, f"{run}/spending-cap", spending_cap=5).json()["spending_cap"] == "5"
         )

@@ -60,4 +60,5 @@ def test_by_api(site, tmp_path, as_operator):
     assert (
         json.loads((tmp_path / "result.json").read_text())["versions"]["new"]["verdict"] == "fail"
     )
-    assert "❌ new fails" in (tmp_path / "comment.md").read_text()
+    comment = (tmp_path / "comment.md").read_text()
+    assert "❌ new fails" in comment and f"({site.url}/reports/" in comment

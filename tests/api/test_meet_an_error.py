@@ -4,6 +4,7 @@ from uuid import uuid4
 import pytest
 from django.contrib.auth.models import Permission
 
+from catalog.models import Application
 from evalsite import roles
 from evalsite.api.urls import MAX_REQUEST_BYTES, openapi_schema
 from tests import factories
@@ -75,3 +76,11 @@ def test_a_bad_body_gets_the_one_shape(as_operator):
     assert {each["name"] for each in error_of(refused, 422)["fields"]} == {
         *("criteria_id", "name", "cap")
     }
+
+
+def test_korean_is_sent_as_it_reads(as_operator):
+    refused = as_operator.get("/api/nothing", headers={"Accept-Language": "ko"})
+    assert "주소" in refused.text
+    Application.objects.create(name="상담 챗봇")
+    assert "상담 챗봇" in as_operator.get("/api/applications").text
+    error_of(as_operator.generic("POST", "/api/runs", r'{"\ud800": 1}', "application/json"), 422)

@@ -7,7 +7,7 @@ from tests.processes import log_in
 from tests.reports.scenes import add_task
 
 
-def test_a_request_is_tried_under_the_sites_content_security_policy(page):
+def test_requests_are_tried_under_the_sites_content_security_policy(page):
     criteria = factories.criteria()
     add_task(criteria, {"v1": "+"})
     version = criteria.application.versions.get()
@@ -20,3 +20,21 @@ def test_a_request_is_tried_under_the_sites_content_security_policy(page):
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table tbody .response-col_status")).to_have_text("201")
     assert Run.objects.count() == 1
+
+    upload = page.locator(".opblock", has_text="Make a benchmark set from a file")
+    upload.locator(".opblock-summary-control").click()
+    upload.get_by_role("button", name="Try it out").click()
+    field = "tr[data-property-name={}]".format
+    upload.locator(f"{field('application_id')} input").fill(str(criteria.application_id))
+    upload.locator(f"{field('name')} input").fill("Tried")
+    for column in ("tone", "channel"):
+        upload.locator(field("inputs")).get_by_role("button", name="Add string item").click()
+        upload.locator(f"{field('inputs')} input[type=text]").last.fill(column)
+    rows = b"A title\n\nquery,tone,channel\nWhy?,calm,web\n"
+    upload.locator("[type=file]").set_input_files(
+        {"name": "rows.csv", "mimeType": "text/csv", "buffer": rows}
+    )
+    upload.get_by_role("button", name="Execute").click()
+    expect(upload.locator(".live-responses-table tbody .response-col_status")).to_have_text("201")
+    tried = criteria.application.benchmark_sets.get(name="Tried")
+    assert tried.roles == dict.fromkeys(["query", "tone", "channel"], "input")

@@ -5,6 +5,7 @@ from catalog.api import uploads as routes
 from catalog.imports import uploads
 from catalog.models import Application, BenchmarkSet, Upload, Version
 from evalsite import roles
+from evalsite.api.urls import openapi_schema
 from tests import factories
 from tests.api.calling import all_items, caller, error_of, send, upload, zipped
 from tests.processes import work
@@ -115,3 +116,20 @@ def test_prices_and_token_paths_need_staff_with_the_pricing_permission(
     both = factories.user(roles.OPERATOR, roles.PRICING_ADMINISTRATOR)
     assert load(caller(both), change).status_code == 200
     assert Version.objects.get().input_price or Version.objects.get().input_tokens_path
+
+
+def test_no_route_has_a_field_for_a_price_or_a_token_path(as_operator):
+    """So a suite is the only way to one."""
+    described = openapi_schema()
+    schemas = described["components"]["schemas"]
+    taken = set()
+    for methods in described["paths"].values():
+        for operation in methods.values():
+            for body in operation.get("requestBody", {}).get("content", {}).values():
+                named = body["schema"].get("$ref", "").rpartition("/")[2]
+                taken |= set(schemas.get(named, body["schema"])["properties"])
+    assert {"spending_cap", "file"} <= taken
+    assert not [name for name in taken if "price" in name or "token" in name]
+    fields = {"application_id": factories.criteria().application_id, "name": "v1"}
+    error_of(send(as_operator, "/api/versions", input_price=1, **fields), 422)
+    assert not Version.objects.exists()
