@@ -10,9 +10,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold import widgets
 
-from catalog.admin.benchmarks_pages import ROLE_LABELS
+from catalog.admin.benchmarks_pages import KEY_LABELS, ROLE_LABELS
 from catalog.imports.preview import Preview
-from catalog.imports.uploads import name_taken
+from catalog.imports.uploads import AS_KEY, name_taken
 from catalog.models import Application, BenchmarkSet, Upload, Version
 from catalog.tabular import MAX_FILE_BYTES
 
@@ -139,10 +139,11 @@ class ChoicesForm(forms.Form):
         return reread
 
     def _roles(self, earlier: dict[str, str]) -> dict[str, str]:
+        offered = {*ROLE_LABELS, *(AS_KEY + key for key in KEY_LABELS)}
         chosen = {
             name.removeprefix("role:"): role
             for name, role in self.data.items()
-            if name.startswith("role:") and role in ROLE_LABELS
+            if name.startswith("role:") and role in offered
         }
         return earlier | {unquote(name): role for name, role in chosen.items()}
 

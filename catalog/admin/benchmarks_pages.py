@@ -9,6 +9,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from catalog import keys
 from catalog.keys import Role
 from catalog.models import BenchmarkSet
 
@@ -18,6 +19,15 @@ ROLE_LABELS = {
     Role.REFERENCE: pgettext_lazy("column role", "Reference"),
     Role.OUTPUT: pgettext_lazy("column role", "Output"),
     Role.METADATA: pgettext_lazy("column role", "Metadata"),
+}
+# The standard keys that a column with a header of its own can be read as.
+KEY_LABELS = {
+    keys.QUERY: _("Question"),
+    keys.EXPECTED_RESPONSE: _("Right answer"),
+    keys.REFERENCE_CONTEXT: _("Reference context"),
+    keys.RESPONSE: _("Answer"),
+    keys.RETRIEVED_CONTEXT: _("Retrieved context"),
+    keys.ID: ROLE_LABELS[Role.ID],
 }
 ROLES_HELP = _(
     "Inputs are sent to a version. References are what metrics compare its output with. "

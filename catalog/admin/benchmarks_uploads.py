@@ -14,14 +14,17 @@ from django.utils.translation import ngettext
 
 from catalog import background, keys
 from catalog.admin.benchmarks_forms import ChoicesForm, FileForm, NewSetForm, default_version_name
-from catalog.admin.benchmarks_pages import ROLE_LABELS, number, page, require
+from catalog.admin.benchmarks_pages import KEY_LABELS, ROLE_LABELS, number, page, require
 from catalog.imports import ImportRefused, uploads
 from catalog.imports.preview import Preview, preview
+from catalog.imports.roles import Roles
 from catalog.imports.starting import start_import
 from catalog.keys import Role
 from catalog.models import Application, BenchmarkSet, Job, Upload, Version
+from catalog.tabular.columns import STANDARD_ROLES, standard_key
 
 STARTING_COLUMNS = [[keys.QUERY, Role.INPUT], [keys.EXPECTED_RESPONSE, Role.REFERENCE]]
+OUTPUT_FILE_KEYS = {keys.ID, keys.RESPONSE, keys.RETRIEVED_CONTEXT}
 
 
 def posted(request: HttpRequest) -> tuple[Any, Any]:
@@ -96,14 +99,37 @@ def show_upload(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     return _preview_page(request, upload, preview(upload), refusal)
 
 
+def _column(upload: Upload, roles: Roles, header: str, name: str) -> dict[str, Any]:
+    """A column's heading in the preview: its roles, and the standard keys that it could be."""
+    renamed = uploads.source_of(upload).read_as
+    own_name = name if standard_key(header) == name else renamed.get(name, name)
+    is_renamed = own_name != name
+    role = Role.OUTPUT if upload.version and is_renamed else roles[name]
+    is_fixed = upload.version or own_name == keys.ID
+    could_be = []
+    if own_name not in STANDARD_ROLES and (role == Role.OUTPUT or not upload.version):
+        fitting = OUTPUT_FILE_KEYS if upload.version else KEY_LABELS.keys() - {keys.ID}
+        could_be = [
+            (uploads.AS_KEY + key, f"{label} ({key})")
+            for key, label in KEY_LABELS.items()
+            if key in fitting and (key == name or key not in roles)
+        ]
+    return {
+        "name": name,
+        "header": header,
+        "field": f"role:{quote(own_name, safe='')}",
+        "chosen": uploads.AS_KEY + name if is_renamed else role,
+        "choices": could_be + ([(role, ROLE_LABELS[role])] if is_fixed else [*ROLE_LABELS.items()]),
+    }
+
+
 def _preview_page(
     request: HttpRequest, upload: Upload, found: Preview, refusal: str
 ) -> HttpResponse:
     headers = found.table.headers if found.table else []
     columns = [
-        {"name": name, "header": header, "role": role, "label": ROLE_LABELS[role]}
-        | {"field": f"role:{quote(name, safe='')}", "fixed": upload.version or name == keys.ID}
-        for header, (name, role) in zip(headers, found.roles.items(), strict=False)
+        _column(upload, found.roles, header, name)
+        for header, name in zip(headers, found.roles, strict=False)
     ]
     return page(
         request,
@@ -115,7 +141,6 @@ def _preview_page(
         refusal=refusal or found.refusal,
         form=ChoicesForm.showing(upload, found),
         columns=columns,
-        role_labels=ROLE_LABELS,
         is_numbered=Role.ID not in found.roles.values(),
         offers_version=not upload.version and Role.OUTPUT in found.roles.values(),
         versions=upload.application.versions.filter(kind=Version.Kind.UPLOADED),

@@ -63,7 +63,8 @@ class RowImport:
 
     def digest(self) -> str:
         table = self.table
-        reading = (table.sheet, table.header_row, table.encoding, *map(str, self.roles.values()))
+        columns = (f"{name}:{role}" for name, role in self.roles.items())
+        reading = (table.sheet, table.header_row, table.encoding, *columns)
         return sha256(f"{self.source.digest()}{reading}".encode()).hexdigest()
 
     def check(self) -> None:

@@ -1,8 +1,8 @@
 """A file to import, and its rows with their ids."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from hashlib import file_digest
 from itertools import islice
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from catalog.imports.errors import ImportRefused, RepeatedId
-from catalog.tabular import Table, TableError, open_table
+from catalog.tabular import Table, TableError, fold, open_table
 
 # A row's id and its cells.
 Entry = tuple[str, list[str]]
@@ -27,6 +27,8 @@ class Source:
     sheet: str | None = None
     header_row: int | None = None
     encoding: str | None = None
+    # For a standard key, the column of another name that is read as it.
+    read_as: Mapping[str, str] = field(default_factory=dict)
 
     @contextmanager
     def open(self) -> Iterator[Table]:
@@ -37,10 +39,14 @@ class Source:
         except (TableError, ImportRefused) as error:
             raise ImportRefused(f"{self.name or self.path.name}: {error}", error.sheets) from error
 
-    def table(self) -> AbstractContextManager[Table]:
-        return open_table(
+    @contextmanager
+    def table(self) -> Iterator[Table]:
+        with open_table(
             self.path, sheet=self.sheet, header_row=self.header_row, encoding=self.encoding
-        )
+        ) as table:
+            free = {fold(own): key for key, own in self.read_as.items() if key not in table.columns}
+            table.columns = [free.get(fold(column), column) for column in table.columns]
+            yield table
 
     def digest(self) -> str:
         with self.path.open("rb") as file:

@@ -24,6 +24,8 @@ KEPT_FOR = timedelta(days=1)
 # What can be imported while the browser waits. A workbook is packed, and slower to read.
 SMALL_TEXT_BYTES = 2_000_000
 SMALL_WORKBOOK_BYTES = 200_000
+# In place of a role, an upload may give a column a standard key: "key:query".
+AS_KEY = "key:"
 
 
 def receive(upload: Upload, chunks: Iterable[bytes]) -> Upload:
@@ -53,7 +55,12 @@ def is_large(upload: Upload) -> bool:
 
 def source_of(upload: Upload) -> Source:
     sheet, encoding = upload.sheet or None, upload.encoding or None
-    return Source(upload.path, upload.file_name, sheet, upload.header_row, encoding)
+    read_as = {
+        choice.removeprefix(AS_KEY): column
+        for column, choice in upload.roles.items()
+        if choice.startswith(AS_KEY)
+    }
+    return Source(upload.path, upload.file_name, sheet, upload.header_row, encoding, read_as)
 
 
 def target_of(upload: Upload) -> BenchmarkSet:
@@ -69,7 +76,8 @@ def plan(upload: Upload, table: Table, needs: Needs) -> RowImport:
     stored = needs.set.roles
     # Roles that somebody settled in an earlier preview stand, whatever a placeholder names now.
     settled = {name: stored[name] for name in as_stored(table.columns, stored) if name in stored}
-    roles = decide_roles(table.columns, stored, settled | upload.roles, needs.senders, needs.mapped)
+    chosen = {name: role for name, role in upload.roles.items() if not role.startswith(AS_KEY)}
+    roles = decide_roles(table.columns, stored, settled | chosen, needs.senders, needs.mapped)
     return RowImport(needs.set, source_of(upload), table, roles, upload.replace)
 
 
@@ -86,8 +94,8 @@ def check_plan(upload: Upload, rows: RowImport, needs: Needs) -> list[Lack]:
             raise ImportRefused(message % (names | {"reason": lack.message}))
     if not with_role(roles, Role.INPUT, Role.REFERENCE, Role.OUTPUT):
         message = _(
-            "The header in row %(row)s has no “query” column; give the column of questions the "
-            "role Input."
+            "The header in row %(row)s has no “query” column; give the column of questions that "
+            "header, or choose Question above it in the preview."
         )
         raise ImportRefused(message % names)
     if outputs and upload.version_name:

@@ -50,6 +50,50 @@ def test_the_sheet_header_row_and_roles_can_be_chosen(operator, criteria):
     assert table(BenchmarkSet.objects.get()) == [["id", "text"], ["A-1", "hello"]]
 
 
+def columns_of(response):
+    return {each["field"]: each for each in response.context["columns"]}
+
+
+def test_columns_with_headers_of_their_own_can_be_read_as_standard_keys(operator, criteria):
+    factories.http_version(criteria, "http://chatbot")
+    preview = send_new(operator, criteria, "Asked,Model answer,Bot said,Topic\nq,right,said,t\n")
+    assert "choose Question above" in operator.get(preview).text
+    picks = {"role:Asked": "key:query", "role:Model%20answer": "key:expected_response"}
+    picks |= {"role:Bot%20said": "key:response", "role:Topic": "metadata"}
+    shown = operator.post(preview, picks)
+    assert {field: each["chosen"] for field, each in columns_of(shown).items()} == picks
+    assert "key:query" not in dict(columns_of(shown)["role:Topic"]["choices"])
+    assert shown.context["preview"].warnings == []
+
+    confirm(operator, preview, **picks, take_outputs="on", version_name="Then")
+    made = BenchmarkSet.objects.get()
+    assert table(made) == [["id", "query", "expected_response", "Topic"], ["1", "q", "right", "t"]]
+    header, rows = outputs_table(Version.objects.get(name="Then").output_file(made.pk))
+    assert [header, *rows] == [["id", "response"], ["1", "said"]]
+
+
+def test_a_chosen_key_can_be_undone_and_never_displaces_the_column_that_has_it(operator, criteria):
+    preview = send_new(operator, criteria, "Asked,query,Note\na,q,n\n")
+    operator.post(preview, {"role:Note": "key:expected_response"})
+    confirm(operator, preview, **{"role:Asked": "key:query", "role:Note": "metadata"})
+    assert table(BenchmarkSet.objects.get()) == [
+        ["id", "Asked", "query", "Note"],
+        ["1", "a", "q", "n"],
+    ]
+
+
+def test_a_file_of_outputs_can_have_headers_of_its_own(operator, criteria, version):
+    made = factories.benchmark_set(criteria.application, [{"id": "A-1", "query": "q"}])
+    address = url("outputfile_add", version=version.pk)
+    preview = send(operator, address, "No,Bot said\nA-1,said\n", benchmark_set=made.pk)
+    picks = {"role:No": "key:id", "role:Bot%20said": "key:response"}
+    offered = columns_of(operator.get(preview))
+    assert all(pick in dict(offered[field]["choices"]) for field, pick in picks.items())
+    confirm(operator, preview, **picks)
+    header, rows = outputs_table(version.output_file(made.pk))
+    assert [header, *rows] == [["id", "response"], ["A-1", "said"]]
+
+
 def test_output_columns_become_a_version_that_keeps_its_outputs_on_append(operator, criteria):
     taken = {"take_outputs": "on", "version_name": "January"}
     text = "query,llm_answer,contexts,human_label\nq1,a1,c1,right\n"
