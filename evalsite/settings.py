@@ -134,6 +134,8 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "locked_out.html"
 AXES_ENABLE_ADMIN = False
+# The log says whose login failed, and from where. Passwords are masked regardless.
+AXES_SENSITIVE_PARAMETERS: list[str] = []
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -142,6 +144,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("ko", "한국어")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
+FORMAT_MODULE_PATH = "evalsite.formats"
 TIME_ZONE = os.environ.get("EVALSITE_TIME_ZONE", "UTC")
 USE_TZ = True
 
@@ -198,6 +201,8 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "ERROR"},
+        # Says why a form was refused, which is how a proxy's wrong headers show.
+        "django.security": {"level": "WARNING"},
         "waitress.queue": {"level": "ERROR"},
         **{
             package: {"level": os.environ.get("EVALSITE_LOG_LEVEL", "INFO").upper()}

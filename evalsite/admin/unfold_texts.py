@@ -1,8 +1,18 @@
-"""django-unfold ships no Korean. Naming its texts here brings them into our catalog."""
+"""Naming the admin's own texts here brings them into our catalog."""
 
 from django.utils.translation import gettext_noop
 
-TEXTS = [
+# Django's Korean has particles that fit only some names, and a plural in brackets.
+DJANGO_TEXTS = [
+    gettext_noop("The {name} “{obj}” was added successfully."),
+    gettext_noop("The {name} “{obj}” was changed successfully."),
+    gettext_noop("The {name} “{obj}” was changed successfully. You may edit it again below."),
+    gettext_noop("The %(name)s “%(obj)s” was deleted successfully."),
+    gettext_noop("You may edit it again below."),
+    gettext_noop("users"),
+]
+# django-unfold ships no Korean.
+UNFOLD_TEXTS = [
     gettext_noop("Apply Filters"),
     gettext_noop("Choose file to upload"),
     gettext_noop("Dark"),

@@ -41,6 +41,14 @@ def test_the_fifth_wrong_password_locks_that_name_out_for_a_quarter_of_an_hour()
     assert log_in(name).status_code == 302
 
 
+def test_the_log_names_a_failed_login_and_a_refused_form_but_no_password(caplog):
+    log_in(new_user("mistyped"), WRONG)
+    Client(enforce_csrf_checks=True).post("/login/", {"password": WRONG})
+    assert 'username: "mistyped", ip_address: "127.0.0.1"' in caplog.text
+    assert "CSRF cookie not set" in caplog.text
+    assert WRONG not in caplog.text
+
+
 def test_a_made_up_forwarding_header_gives_no_further_tries():
     name = new_user("guessed")
     for number in range(5):
