@@ -11,11 +11,13 @@ class ReportsConfig(AppConfig):
         from reports.breakdowns.stored import note_metadata_change
         from reports.build import note_completion
         from reports.review.jobs import note_reading_deleted
+        from reports.review.marks import drop_outdated_marks
         from reports.signals import revision_ready
         from reports.webhook import note_end
         from runs.signals import run_completed, run_paused
 
         run_completed.connect(note_completion)
+        run_completed.connect(drop_outdated_marks)
         run_completed.connect(note_end)
         run_paused.connect(note_end)
         revision_ready.connect(note_revision)

@@ -18,6 +18,8 @@ class Mark(models.Model):
     scoring = models.ForeignKey(Scoring, models.CASCADE, db_index=False, related_name="+")
     row = models.ForeignKey(Row, models.DO_NOTHING, **_UNCHECKED)
     is_right = models.BooleanField()
+    # False if the fetch had failed. Such a mark says nothing of an output that Retry brings.
+    had_output = models.BooleanField(default=True)
     note = models.CharField(max_length=1000, blank=True)
     marked_by = models.CharField(max_length=150)
     marked_at = models.DateTimeField(auto_now=True)

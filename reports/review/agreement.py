@@ -1,11 +1,13 @@
 """How far a metric agrees with marks, and at which pass score it would agree best."""
 
-from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from itertools import accumulate
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 PASS_SCORES = [Decimal(hundredths) / 100 for hundredths in range(101)]
 
@@ -38,7 +40,10 @@ class Agreement:
 
     @property
     def kappa(self) -> Fraction | None:
-        """Cohen's. It is undefined when both sides give every case the same one answer."""
+        """Cohen's, as a fraction so that equally good pass scores tie.
+
+        It is undefined when both sides give every case the same one answer.
+        """
         total = self.total
         right = self.right_correct + self.right_incorrect
         correct = self.right_correct + self.wrong_correct
@@ -48,35 +53,27 @@ class Agreement:
         return Fraction(self.agreeing * total - by_chance, total**2 - by_chance)
 
 
-class _Scores:
-    def __init__(self, counts: Mapping[float, int]) -> None:
-        self._scores = sorted(counts)
-        self._below = [0, *accumulate(counts[score] for score in self._scores)]
-        self.total = self._below[-1]
-
-    def split(self, pass_score: Decimal) -> tuple[int, int]:
-        """How many are correct, and how many incorrect."""
-        incorrect = self._below[bisect_left(self._scores, float(pass_score))]
-        return self.total - incorrect, incorrect
-
-
-class MarkedScores:
-    """From the number of cases with each score, among those marked right and those marked wrong."""
-
-    def __init__(self, right: Mapping[float, int], wrong: Mapping[float, int]) -> None:
-        self._right, self._wrong = _Scores(right), _Scores(wrong)
-
-    def at(self, pass_score: Decimal) -> Agreement:
-        return Agreement(pass_score, *self._right.split(pass_score), *self._wrong.split(pass_score))
-
-    def best(self, current: Decimal) -> Agreement | None:
-        """By kappa, since the share rewards passing everything when most outputs are right.
-
-        Among equals, the nearest to `current`. Marks of one kind alone favour no pass score.
-        """
-        if not (self._right.total and self._wrong.total):
-            return None
-        return max(
-            map(self.at, [current, *PASS_SCORES]),
-            key=lambda each: (each.kappa, -abs(each.pass_score - current)),
+def agreements(cases: "DataFrame", pass_scores: Sequence[Decimal]) -> list[Agreement]:
+    """`cases` counts those marked "right" and "wrong", in a line for each score, lowest first."""
+    at_least = cases[["right", "wrong"]][::-1].cumsum()[::-1]
+    correct = at_least.reindex(map(float, pass_scores), method="bfill", fill_value=0)
+    right, wrong = int(cases["right"].sum()), int(cases["wrong"].sum())
+    return [
+        Agreement(pass_score, of_right, right - of_right, of_wrong, wrong - of_wrong)
+        for pass_score, (of_right, of_wrong) in zip(
+            pass_scores, correct.values.tolist(), strict=True
         )
+    ]
+
+
+def best_agreement(cases: "DataFrame", current: Decimal) -> Agreement | None:
+    """By kappa, since the share rewards passing everything when most outputs are right.
+
+    Among equals, the nearest to `current`. Marks of one kind alone favour no pass score.
+    """
+    if not (cases["right"].any() and cases["wrong"].any()):
+        return None
+    return max(
+        agreements(cases, [current, *PASS_SCORES]),
+        key=lambda each: (each.kappa, -abs(each.pass_score - current)),
+    )

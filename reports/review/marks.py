@@ -1,10 +1,10 @@
 """Which cases are marked: by a reviewer or, failing that, by the `human_label` column."""
 
-from collections import Counter
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from catalog.background import enqueue
 from catalog.models import Job
@@ -12,7 +12,7 @@ from reports.models import Label, LabelReading, Mark
 from reports.review import column
 from reports.review.column import Source
 from reports.review.jobs import read_labels
-from runs.models import Case, Fetch, Scoring
+from runs.models import Case, Fetch, Output, Run, Scoring
 
 # Up to here a page reads the column for itself.
 MAX_ROWS_ON_THE_SPOT = 10_000
@@ -23,6 +23,12 @@ def queue_reading(reading: LabelReading) -> None:
     run_id = reading.fetch.run_id
     reading.job = enqueue(read_labels, reading.pk, lane=Job.Lane.ANALYSIS, run_id=run_id)
     LabelReading.objects.filter(pk=reading.pk).update(job=reading.job)
+
+
+def drop_outdated_marks(run: Run, **_signal: Any) -> None:
+    """Those given to a failed fetch that has since brought an output."""
+    output = Output.objects.filter(fetch=OuterRef("scoring__fetch"), row=OuterRef("row"), error="")
+    Mark.objects.filter(Exists(output), scoring__fetch__run=run, had_output=False).delete()
 
 
 def _current_reading(fetch: Fetch, source: Source) -> LabelReading:
@@ -63,8 +69,7 @@ class Marks:
 
     def scores(
         self, scoring: Scoring, meaning: bool | None, last_case_id: int
-    ) -> Counter[float | None]:
-        """How many cases with that mark have each score."""
+    ) -> QuerySet[Any, Any]:
+        """(score, how many cases with that mark have it)."""
         cases = Case.objects.filter(self.of(scoring, meaning), scoring=scoring)
-        counted = cases.filter(pk__lte=last_case_id).values_list("score").annotate(n=Count("*"))
-        return Counter(dict(counted))
+        return cases.filter(pk__lte=last_case_id).values_list("score").annotate(n=Count("*"))

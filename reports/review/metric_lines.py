@@ -1,17 +1,18 @@
 """A metric's agreement with the marks, for each version and pooled."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from reports.models import MetricResult
-from reports.review.agreement import Agreement, MarkedScores
+from reports.review.agreement import Agreement, agreements, best_agreement
 from reports.review.marks import Marks
 from runs.models import RunMetric, RunVersion
 
-# By meaning of the mark, and then by score.
-Tallies = dict[bool | None, Counter[float | None]]
-_MEANINGS = (True, False, None)
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_MEANINGS = {"right": True, "wrong": False, "unreadable": None}
 
 
 @dataclass
@@ -25,28 +26,30 @@ class Line:
     unreadable: int
 
 
-def _line(version: RunVersion | None, metric: RunMetric, tallies: Tallies) -> Line:
-    right, wrong = (
-        {score: count for score, count in tallies[meaning].items() if score is not None}
-        for meaning in (True, False)
-    )
-    scores = MarkedScores(right, wrong)
+def _line(version: RunVersion | None, metric: RunMetric, counted: "DataFrame") -> Line:
+    # Grouping leaves out the errors, which have no score.
+    by_score = counted.groupby("score")[["right", "wrong"]].sum()
+    errors = counted[counted["score"].isna()]
     return Line(
         version,
-        now=scores.at(metric.pass_score),
-        best=scores.best(metric.pass_score),
-        errored=tallies[True][None] + tallies[False][None],
-        unreadable=tallies[None].total(),
+        now=agreements(by_score, [metric.pass_score])[0],
+        best=best_agreement(by_score, metric.pass_score),
+        errored=int(errors["right"].sum() + errors["wrong"].sum()),
+        unreadable=int(counted["unreadable"].sum()),
     )
 
 
 def agreement_lines(results: Sequence[MetricResult], marks: Marks, last_case_id: int) -> list[Line]:
     """One for each version's result on one metric, and last the pooled one."""
-    metric, lines = results[0].metric, []
-    pooled: Tallies = {meaning: Counter() for meaning in _MEANINGS}
-    for result in results:
-        tallies = {each: marks.scores(result.scoring, each, last_case_id) for each in _MEANINGS}
-        lines.append(_line(result.version, metric, tallies))
-        for meaning, counts in tallies.items():
-            pooled[meaning].update(counts)
-    return [*lines, _line(None, metric, pooled)]
+    from pandas import DataFrame
+
+    records = [
+        {"result": result.pk, "score": score, **dict.fromkeys(_MEANINGS, 0), mark: cases}
+        for result in results
+        for mark, meaning in _MEANINGS.items()
+        for score, cases in marks.scores(result.scoring, meaning, last_case_id)
+    ]
+    counted = DataFrame(records, columns=["result", "score", *_MEANINGS]).astype({"score": float})
+    metric = results[0].metric
+    lines = [_line(each.version, metric, counted[counted["result"] == each.pk]) for each in results]
+    return [*lines, _line(None, metric, counted)]

@@ -44,6 +44,7 @@ def mark(request: HttpRequest, scoring_id: int, row_id: int) -> HttpResponse:
     if choice := form.cleaned_data["mark"]:
         fields = {
             "is_right": choice == "right",
+            "had_output": scoring.fetch.outputs.filter(row=row_id, error="").exists(),
             "note": form.cleaned_data["note"],
             "marked_by": request.user.get_username(),
         }

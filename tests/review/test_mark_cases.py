@@ -1,11 +1,16 @@
 import pytest
+from aiohttp import web
 from django.test import Client
 
 from reports.models import Label, LabelReading, Mark
 from reports.result import result_of
+from runs import control
+from tests import factories
+from tests.loopback import chat_completion, serving
 from tests.processes import work
 from tests.reports.scenes import cases_url, finished_run, listed, text_of
 from tests.review.scenes import labelled_run, mark, metric_page, scoring_of
+from tests.runs.endpoints import verdict
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -66,12 +71,31 @@ def test_marks_filter_the_cases_and_a_reviewer_wins_over_the_column(reviewer):
     assert "Marked right From human_label" in text_of(mark(reviewer, run, 3, ""))
 
 
-def test_marks_survive_a_retry(reviewer, retriable):
+def test_a_mark_on_a_failed_fetch_is_not_held_against_the_retried_output(reviewer, retriable):
     run, retry = retriable
     mark(reviewer, run, 1, "wrong")
     mark(reviewer, run, 2, "wrong")
+    assert listed(reviewer, cases_url(run, mark="wrong", sort="row")) == [1, 2]
     retry()
-    assert sorted(listed(reviewer, cases_url(run, mark="wrong", outcome="scored"))) == [1, 2]
+    assert listed(reviewer, cases_url(run, mark="wrong")) == [2]
+
+
+def test_a_mark_survives_the_retry_of_its_judge(reviewer):
+    replies = iter([web.Response(status=400)])
+
+    async def judge(request):
+        if (refusal := next(replies, None)) is not None:
+            return refusal
+        return web.json_response(chat_completion(verdict(await request.json())))
+
+    with serving(judge) as server:
+        metric = {"kind": "answer_accuracy", "model": factories.model(server.url)}
+        run = finished_run({"v1": "+"}, metric, "exact_match")
+        mark(reviewer, run, 1, "right")
+        assert listed(reviewer, cases_url(run, mark="right", outcome="errors")) == [1]
+        control.retry(run)
+        work()
+    assert listed(reviewer, cases_url(run, mark="right", outcome="scored")) == [1]
 
 
 def test_marks_and_labels_go_with_their_run(reviewer):

@@ -7,13 +7,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pandas import DataFrame
 from sklearn.metrics import cohen_kappa_score
 
 from catalog.models import Job, RowMetadata
 from catalog.signals import metadata_changed
 from catalog.suite import load_suite
 from reports.review import marks
-from reports.review.agreement import MarkedScores
+from reports.review.agreement import best_agreement
 from reports.review.spellings import label_text, meaning_of
 from runs.models import Case
 from tests import factories
@@ -23,6 +24,11 @@ from tests.review.scenes import labelled_run, mark, metric_page
 
 database = pytest.mark.django_db(transaction=True)
 HALF = Decimal("0.5")
+
+
+def best_for(right, wrong):
+    cases = DataFrame({"right": Counter(right), "wrong": Counter(wrong)})
+    return best_agreement(cases.fillna(0).astype(int).sort_index(), HALF)
 
 
 @pytest.mark.parametrize(
@@ -44,14 +50,14 @@ def test_the_best_pass_score_has_the_highest_of_scikit_learns_kappas(right, wron
         marked = [True] * len(right) + [False] * len(wrong)
         return cohen_kappa_score(marked, [score >= pass_score for score in right + wrong])
 
-    best = MarkedScores(Counter(right), Counter(wrong)).best(HALF)
+    best = best_for(right, wrong)
     assert float(best.kappa) == pytest.approx(kappa(float(best.pass_score)))
     assert float(best.kappa) == pytest.approx(max(map(kappa, {*right, *wrong})))
 
 
 def test_among_equally_good_pass_scores_the_nearest_is_chosen():
-    assert MarkedScores({0.9: 3}, {0.7: 2}).best(HALF).pass_score == Decimal("0.71")
-    assert MarkedScores({0.9: 3}, {0.2: 2}).best(HALF).pass_score == HALF
+    assert best_for({0.9: 3}, {0.7: 2}).pass_score == Decimal("0.71")
+    assert best_for({0.9: 3}, {0.2: 2}).pass_score == HALF
 
 
 @database
