@@ -11,10 +11,15 @@ KEYWORDS = 3
 MAX_KEYWORD_LENGTH = 30
 
 
+def _is_term(word: str) -> bool:
+    """Loose Hangul letters, as in “ㅠㅠ”, are emoticons."""
+    return len(word) > 1 and not "\u1100" <= word[0] <= "\u11ff"
+
+
 def _terms(vocabulary: set[str]) -> dict[str, str]:
     in_korean = set(filter(is_korean, vocabulary))
     others = vocabulary - in_korean - STOP_WORDS
-    return korean.stems(in_korean) | {word: word for word in others if len(word) > 1}
+    return korean.stems(in_korean) | {word: word for word in others if _is_term(word)}
 
 
 def _best(scores: dict[str, float]) -> list[str]:

@@ -85,16 +85,16 @@ def _examples(members: list[str], terms: list[str]) -> list[str]:
 
 
 def _store_clusters(clustering: Clustering, grouping: Grouping) -> dict[int, int]:
-    """Each label's cluster id."""
+    """Each label's cluster id. Labels with the same keywords share one cluster."""
     members = [grouping.members(label) for label in range(grouping.count)]
-    clusters = {
-        label: Cluster(
-            clustering=clustering, keywords=terms, examples=_examples(members[label], terms)
-        )
-        for label, terms in enumerate(keywords(members))
-    }
+    by_keywords: dict[frozenset[str] | int, Cluster] = {}
+    clusters = {}
+    for label, terms in enumerate(keywords(members)):
+        examples = _examples(members[label], terms)
+        new = Cluster(clustering=clustering, keywords=terms, examples=examples)
+        clusters[label] = by_keywords.setdefault(frozenset(terms) or label, new)
     clusters[UNPLACED] = Cluster(clustering=clustering)
-    Cluster.objects.bulk_create(clusters.values())
+    Cluster.objects.bulk_create([*by_keywords.values(), clusters[UNPLACED]])
     return {label: cluster.pk for label, cluster in clusters.items()}
 
 

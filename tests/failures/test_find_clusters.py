@@ -111,3 +111,7 @@ def test_keywords_are_what_sets_a_cluster_apart():
     ]
     loans = ["What is the loan rate?", "How is my loan rate set?"]
     assert keywords([cards, loans]) == [["카드", "분실", "정지"], ["loan", "rate", "set"]]
+
+
+def test_an_emoticon_is_no_keyword():
+    assert keywords([["송금 ㅠㅠ", "송금이 ㅠㅠ ㅋㅋㅋ"]]) == [["송금"]]

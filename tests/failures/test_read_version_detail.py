@@ -199,3 +199,16 @@ def test_a_new_revision_keeps_the_clusters_and_the_old_one_only_its_counts(revie
     older = words_on(reviewer.get(group_url(report), {"revision": 1}))
     assert "kept for the latest revision only" in older
     assert "20/60" in older
+
+
+def test_templated_questions_give_no_two_clusters_of_one_name(reviewer):
+    topics = ("refund order money", "reset password login", "shipping delay parcel")
+    rows = [
+        {"query": f"{topic} {when} {number}", "expected_response": "right"}
+        for topic in topics
+        for when in ("today", "online", "quickly")
+        for number in range(30)
+    ]
+    lines = detail_of(reviewer, finished(bank_task(rows=rows).criteria)).queries
+    assert sorted(line.label for line in lines) == [each.replace(" ", " · ") for each in topics]
+    assert [line.rows for line in lines] == [90] * 3
