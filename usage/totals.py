@@ -48,6 +48,10 @@ class RunUsage:
         return totals(self.models, self.run.currency)
 
     @property
+    def has_calls(self) -> bool:
+        return bool(self.models) or any(each.tally.calls for each in self.versions)
+
+    @property
     def needs_setup(self) -> bool:
         mendable = (Gap.SETUP, Gap.PRICES, Gap.MISFIT)
         return any(each.cost.gap in mendable for each in [*self.versions, *self.models])

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from tests import factories
 from tests.loopback import serving
+from tests.reports.scenes import finished_run
 from tests.usage.scenes import (
     PATHS,
     PRICED,
@@ -53,6 +54,10 @@ def test_only_pricing_staff_are_offered_settings_and_not_for_uploaded_outputs(
         assert "Ask an administrator to set this up" in text and not links(text, "settings")
     [link] = links(tab(pricing_administrator, run), r"settings/\?step")
     assert [step.name for step in pricing_administrator.get(link).context["steps"]] == ["v1"]
+
+
+def test_a_run_that_called_nothing_offers_no_settings(pricing_administrator):
+    assert not links(tab(pricing_administrator, finished_run({"v1": "+"})), "settings")
 
 
 def test_sample_bars_show_only_for_what_no_version_has(server, reviewer):

@@ -162,7 +162,8 @@ def test_a_judges_usage_has_its_retries_and_the_calls_made_for_the_report():
         embedder = factories.model(server.url, kind="embedding", input_price=3)
         charge = direct_calls.Charge(PaidCall.Purpose.CLUSTER_NAMING, run_id=run.pk)
         direct_calls.embed(embedder, ["a question"], charge)
-        chats = len(calls_to(server, "/chat/completions"))
+        chats = sum("messages" in call.body for call in server.calls)
+        assert chats > len(calls_to(server, "/chat/completions")), "No cluster was to be named."
     usage = run_usage(run)
     assert [each.name for each in usage.models] == [judge.name, embedder.name]
     assert (usage.models[0].tally.calls, usage.models[0].tally.unusable) == (chats, 2)
