@@ -36,10 +36,8 @@ def standing_elsewhere(frame: Frame, group: Group, version_id: str) -> GroupStan
     if not (version_id.isdecimal() and len(version_id) < 19):
         raise Http404
     reports = Report.objects.exclude(run=frame.run).select_related("run", "latest")
-    report = get_object_or_404(reports, run__versions=int(version_id))
-    if report.latest:
-        report.latest.report = report
-        for standing in Frame(report.latest).groups.get(group, []):
+    if other := Frame.latest(get_object_or_404(reports, run__versions=int(version_id))):
+        for standing in other.groups.get(group, []):
             if standing.version.pk == int(version_id):
                 return standing
     raise Http404

@@ -42,6 +42,11 @@ class MetricComparison:
         return [(rank, each) for rank, each in self.ranking if each in (self.a, self.b)]
 
     @property
+    def has_two_limits(self) -> bool:
+        """Each side keeps its own run's."""
+        return self.a.metric.max_failure_rate != self.b.metric.max_failure_rate
+
+    @property
     def is_tie(self) -> bool:
         return bool(self.a.scored) and self.a.counts.failure_rate == self.b.counts.failure_rate
 
@@ -136,6 +141,10 @@ class Comparison:
     @cached_property
     def cells(self) -> Cells:
         return sum((each.cells for each in self.metrics), Cells())
+
+    @property
+    def errored(self) -> int:
+        return sum(each.errored for each in self.metrics)
 
     @property
     def unpaired_elsewhere(self) -> int:

@@ -59,6 +59,14 @@ def _url(name: str, run_id: int, /, *arguments: str, **parameters: Any) -> str:
 class Frame:
     revision: Revision
 
+    @classmethod
+    def latest(cls, report: Report | None) -> "Frame | None":
+        if not (report and report.latest):
+            return None
+        # Spares a query for the report, and one for its run.
+        report.latest.report = report
+        return cls(report.latest)
+
     @property
     def report(self) -> Report:
         return self.revision.report
@@ -154,13 +162,10 @@ def report_page(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResp
     @may_read
     def framed(request: HttpRequest, run_id: int, **arguments: Any) -> HttpResponseBase:
         run = get_object_or_404(runs_with_reports(), pk=run_id)
-        report: Report | None = getattr(run, "report", None)
-        if not (report and report.latest):
+        if not (frame := Frame.latest(getattr(run, "report", None))):
             return render(request, "reports/not_ready.html", _header(run))
-        revision = report.latest
         if number := request.GET.get("revision"):
-            revision = chosen(number, report.revisions.all(), "number")
-        revision.report = report
-        return view(request, Frame(revision), **arguments)
+            frame = Frame(chosen(number, frame.report.revisions.all(), "number"))
+        return view(request, frame, **arguments)
 
     return framed

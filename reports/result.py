@@ -7,8 +7,9 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from reports import sentences
+from reports.frame import Frame
 from reports.models import MetricResult, PairResult, Report
-from reports.standing import VersionStanding, results_of, standings
+from reports.standing import VersionStanding, standings
 from reports.tally import completion_now, tally
 from reports.verdict import MetricVerdict, Verdict
 from runs.limits import freeze_limits
@@ -67,9 +68,8 @@ def findings_of(run_id: int) -> Findings:
     run = Run.objects.select_related("report__latest").get(pk=run_id)
     report: Report | None = getattr(run, "report", None)
     if report and run.state == Run.State.COMPLETED:
-        if report.latest and not report.is_behind:
-            report.latest.report = report
-            return Findings(run, results_of(report.latest), list(report.latest.pairs.all()))
+        if (frame := Frame.latest(report)) and not report.is_behind:
+            return Findings(run, frame.results, list(frame.revision.pairs.all()))
         # So that the report which is on its way cannot disagree with this.
         freeze_limits(run)
     return Findings(run, *tally(run, completion_now(run)))

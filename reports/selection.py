@@ -44,6 +44,8 @@ class Filter:
     condition: Callable[[Sequence[MetricResult]], Q] | None = None
     # How many cases of one result meet the condition, if the revision has stored that.
     count: Callable[[MetricResult], int] | None = None
+    # The numbers that lead here count rows, each of which may have several cases.
+    is_by_row: bool = False
 
 
 @dataclass
@@ -79,6 +81,13 @@ class Selection:
         else:
             found = dict(self.cases(self.results).values_list("scoring").annotate(n=Count("*")))
         return {each: found[each.scoring_id] for each in self.results if found.get(each.scoring_id)}
+
+    @cached_property
+    def row_count(self) -> int | None:
+        """Only if a number of rows led here."""
+        if not any(each.is_by_row for each in self.filters):
+            return None
+        return self.cases(list(self.counts)).values("row").distinct().count()
 
     def __len__(self) -> int:
         return sum(self.counts.values())

@@ -131,35 +131,34 @@ class _Identities:
         return known
 
 
-def metric_trends(own: Run, runs: Sequence[Run]) -> list[MetricTrend]:
-    """`runs` are newest first. The versions of `own` keep their places, and so their colours."""
+def metric_trends(own: Run, runs: Sequence[Run], earlier: Sequence[Run]) -> list[MetricTrend]:
+    """Newest first. `earlier` runs are not drawn, but a change since them is marked.
+
+    The versions of `own` keep their places, and so their colours.
+    """
     versions, metrics = _Identities(), _Identities()
     for version in own.versions.all():
         versions.number(version, version.module)
     steps: dict[int, dict[Run, Step]] = defaultdict(dict)
-    for run in runs:
-        frame = _frame_of(run)
+    for frame in filter(None, (Frame.latest(each.report) for each in [*runs, *earlier])):
+        run = frame.run
         for result in frame.results:
             its_steps = steps[metrics.number(result.metric, result.task.name)]
             step = its_steps.setdefault(run, Step(run, result.task, result.metric))
             url = frame.cases_url(result=result, outcome=_outcome_to_open(result))
             step.points[versions.number(result.version, result.version.module)] = Point(result, url)
-    trends = [_trend([*each.values()][::-1], versions.firsts) for each in steps.values()]
-    return sorted(trends, key=lambda each: (each.group.position, each.group.module))
-
-
-def _frame_of(run: Run) -> Frame:
-    revision: Any = run.report.latest
-    revision.report = run.report
-    return Frame(revision)
+    trends = [_trend([*each.values()][::-1], runs, versions.firsts) for each in steps.values()]
+    drawn = (each for each in trends if each.steps)
+    return sorted(drawn, key=lambda each: (each.group.position, each.group.module))
 
 
 def _outcome_to_open(result: MetricResult) -> str:
     return "incorrect" if result.incorrect else ""
 
 
-def _trend(steps: list[Step], versions: list[RunVersion]) -> MetricTrend:
+def _trend(steps: list[Step], drawn: Sequence[Run], versions: list[RunVersion]) -> MetricTrend:
     for before, after in pairwise(steps):
         after.changes = list(_changes(before, after))
+    steps = [each for each in steps if each.run in drawn]
     places = sorted({place for step in steps for place in step.points})
     return MetricTrend(steps, [(place, versions[place]) for place in places])

@@ -42,13 +42,14 @@ class Line:
 
     def as_mark(self, url: str) -> dict[str, Any]:
         rate = figures.percent(self.failure_rate)
+        incorrect, rows = f"{self.incorrect:,}", f"{self.rows:,}"
         tip = _("%(incorrect)s of %(rows)s rows are incorrect (%(rate)s)")
         return {
             "label": self.label,
             "rows": self.rows,
             "rate": float(self.failure_rate),
-            "figures": f"{rate} · {self.incorrect}/{self.rows}",
-            "tip": tip % {"incorrect": self.incorrect, "rows": self.rows, "rate": rate},
+            "figures": f"{rate} · {incorrect}/{rows}",
+            "tip": tip % {"incorrect": incorrect, "rows": rows, "rate": rate},
             "stands_out": self.is_over_share,
             "url": url,
         }

@@ -45,7 +45,10 @@ def by_metadata(frame: Frame, query: QueryDict) -> Filter | None:
         key=OuterRef("row__key"),
     )
     return Filter(
-        f"{key} = {value}", ("key", "value"), condition=lambda _results: Q(Exists(latest))
+        f"{key} = {value}",
+        ("key", "value"),
+        condition=lambda _results: Q(Exists(latest)),
+        is_by_row=True,
     )
 
 
@@ -54,10 +57,12 @@ def by_cluster(frame: Frame, query: QueryDict) -> Filter | None:
         return None
     clusters = Cluster.objects.filter(clustering__report=frame.report).select_related("clustering")
     cluster = chosen(number, clusters)
-    if cluster.clustering.subject == Clustering.Subject.QUERIES:
+    if is_by_row := cluster.clustering.subject == Clustering.Subject.QUERIES:
         condition = Q(row__in=cluster.members.values("row"))
     else:
         condition = Q(
             Exists(cluster.members.filter(row=OuterRef("row"), scoring=OuterRef("scoring")))
         )
-    return Filter(str(cluster), ("cluster",), condition=lambda _results: condition)
+    return Filter(
+        str(cluster), ("cluster",), condition=lambda _results: condition, is_by_row=is_by_row
+    )

@@ -15,11 +15,7 @@ from reports.standing import Group
 
 
 def _latest_frame(report_id: int) -> Frame | None:
-    report = Report.objects.select_related("run", "latest").filter(pk=report_id).first()
-    if not (report and report.latest):
-        return None
-    report.latest.report = report
-    return Frame(report.latest)
+    return Frame.latest(Report.objects.select_related("run", "latest").filter(pk=report_id).first())
 
 
 def analyse(job: Job, report_id: int) -> None:

@@ -38,12 +38,12 @@ def gathering_sentence(comparison: Comparison, gathering: dict[str, Any]) -> str
         filters = {"key": gathering["key"], "value": gathering["value"]}
         where = f"{gathering['key']} = {gathering['value']}"
     url = f"{comparison.cases_url('only_a')}&{urlencode(filters)}"
+    counts = {name: f"{gathering[name]:,}" for name in ("marked", "all_marked")}
+    lost = _("%(marked)s of %(all_marked)s lost rows") % counts
     parts = {
         "version": comparison.names["b"],
         "where": format_html("<b>{}</b>", where),
-        "lost": format_html(
-            '<a href="{}">{}</a>', url, _("%(marked)s of %(all_marked)s lost rows") % gathering
-        ),
+        "lost": format_html('<a href="{}">{}</a>', url, lost),
         "share": figures.percent(Fraction(gathering["rows"], gathering["all_rows"])),
     }
     return format_html(_wording(gathering) % {name: f"{{{name}}}" for name in parts}, **parts)

@@ -95,11 +95,12 @@ def caveats(revision: Revision, run: Run) -> list[str]:
 
 @register.simple_tag
 def bar_style(result: MetricResult, ranking: list[tuple[int, MetricResult]] | None = None) -> str:
-    """Places on a scale that holds the limit and every rival's interval."""
+    """Places on a scale that holds every rival's limit and interval."""
     limit = float(result.metric.max_failure_rate) / 100
     rivals = [each for _rank, each in ranking] if ranking else [result]
-    highest = max(limit, *(each.counts.interval[1] for each in rivals if each.counts.interval))
-    scale = min(1.0, highest * 1.15)
+    marks = [float(each.metric.max_failure_rate) / 100 for each in rivals]
+    marks += [each.counts.interval[1] for each in rivals if each.counts.interval]
+    scale = min(1.0, max(marks) * 1.15)
     low, high = result.counts.interval or (0, 0)
     places = {"rate": result.incorrect / result.scored, "limit": limit, "low": low, "high": high}
     return "; ".join(f"--{name}: {share / scale:.2%}" for name, share in places.items())
@@ -112,6 +113,6 @@ def side_name(result: MetricResult, comparison: Comparison) -> str:
 
 @register.filter
 def tab_url(frame: Frame, standing: GroupStanding) -> str:
-    """The group's tab, with this version as B unless it is the baseline."""
+    """The group's tab, with this version in detail, and as B unless it is the baseline."""
     b = None if standing is frame.groups[standing.group][0] else standing.version
-    return frame.url("group", group=standing.group, version=standing.version, b=b)
+    return frame.url("group", group=standing.group, b=b, detail=standing.version)

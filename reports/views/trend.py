@@ -14,5 +14,6 @@ def trend(request: HttpRequest, frame: Frame) -> HttpResponse:
     runs = runs_like(frame.run)
     own_page = runs.filter(pk__gt=frame.run.pk).count() // RUNS_PER_PAGE + 1
     page = Paginator(runs, RUNS_PER_PAGE).get_page(request.GET.get("page", own_page))
-    trends = metric_trends(frame.run, list(page))
+    earlier = runs[page.end_index() :][:1]
+    trends = metric_trends(frame.run, list(page), list(earlier))
     return frame.render(request, "reports/trend.html", "trend", page=page, trends=trends)

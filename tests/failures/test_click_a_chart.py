@@ -53,7 +53,7 @@ def test_a_box_and_a_bar_lead_to_their_cases_and_markup_stays_text(report, page)
     assert "mortgage loan" not in shown
 
     page.goto(f"{group_url(report)}?by=channel")
-    shown = click_mark(page, "[data-bars]", "phone")
+    shown = click_mark(page, "[data-rates]", "phone")
     assert "10 cases" in shown
     assert "channel = phone" in shown
     assert shown.count("mortgage loan") >= 10
@@ -61,7 +61,7 @@ def test_a_box_and_a_bar_lead_to_their_cases_and_markup_stays_text(report, page)
     page.goto(group_url(report))
     with page.expect_navigation():
         page.locator("#by-metadata nav").get_by_role("link", name=MARKUP).press("Enter")
-    click_mark(page, "[data-bars]", "</script>")
+    click_mark(page, "[data-rates]", "</script>")
     page.go_back()
     assert f"{MARKUP}web" in page.inner_text("#by-metadata")
     assert "<img src=x> credit" in page.inner_text("#query-clusters")

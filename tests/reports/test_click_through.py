@@ -1,6 +1,7 @@
 from aiohttp import web
 from playwright.sync_api import expect
 
+from catalog.models import Job
 from evalsite import roles
 from runs.models import Run
 from tests import factories
@@ -88,3 +89,13 @@ def test_markup_in_names_questions_answers_and_reasons_stays_text(page):
     assert chart.evaluate("it => Chart.getChart(it).data.labels") == [MARKUP]
     page.goto(report + "area/general/?cell=both_correct")
     expect(page.locator(".case-reason").first).to_contain_text(MARKUP)
+
+
+def test_a_cells_chart_and_the_version_details_charts_share_a_page(page):
+    criteria = factories.criteria()
+    rows = [row | {"channel": "ab"[n % 2]} for n, row in enumerate(factories.questions(12))]
+    scenes.add_task(criteria, {"v1": "+" * 12, "v2": "-" * 12}, rows=rows)
+    open_report(page, criteria)
+    wait_until(lambda: not Job.objects.filter(state__in=Job.UNFINISHED).exists())
+    page.goto(page.url + "area/general/?cell=only_a")
+    expect(page.locator("canvas[width]")).to_have_count(3)

@@ -67,3 +67,13 @@ def test_a_long_history_is_paged_and_opens_at_its_own_run(reviewer, monkeypatch)
         assert [each["name"] for each in chart["runs"]] == [each.name for each in shown]
     criteria.delete()
     assert "Criteria was deleted" in text_of(reviewer.get(f"/reports/{runs[0].pk}/trend/"))
+
+
+def test_a_change_between_two_pages_is_marked(reviewer, monkeypatch):
+    monkeypatch.setattr(trend, "RUNS_PER_PAGE", 1)
+    criteria = factories.criteria()
+    add_task(criteria, {"v1": "+"})
+    finish(criteria)
+    Metric.objects.update(max_failure_rate=60)
+    [chart] = charts(reviewer, finish(criteria))
+    assert [each["changes"] for each in chart["runs"]] == [["Limits changed"]]

@@ -107,7 +107,7 @@
   }
 
   function bars(canvas) {
-    const marks = marksIn(canvas.dataset.bars);
+    const marks = marksIn(canvas.dataset.rates);
     const ticks = { color: token("muted"), font: font(400) };
     const dataset = {
       data: marks.map((mark) => mark.rate * 100),

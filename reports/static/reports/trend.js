@@ -45,6 +45,11 @@
     const { runs, versions } = JSON.parse(card.querySelector("script").textContent);
     const colours = [...card.querySelectorAll("[data-colour]")].map((chip) => chip.dataset.colour);
     const pointAt = (mark) => mark && versions[mark.datasetIndex].points[mark.dataIndex ?? mark.index];
+    // Later versions are drawn underneath, so at an equal rate each shows as a wider ring.
+    const radius = ({ datasetIndex, dataIndex }) => {
+      const rates = versions.map(({ points }) => points[dataIndex]?.rate);
+      return 4 + 2 * rates.slice(0, datasetIndex).filter((rate) => rate === rates[datasetIndex]).length;
+    };
     const ticks = { font, color: () => colour("muted") };
     const chart = new Chart(canvas, {
       type: "line",
@@ -57,8 +62,8 @@
           borderColor: () => colour(colours[place]),
           pointBackgroundColor: ({ dataIndex }) => colour(runs[dataIndex]?.trial ? "surface" : colours[place]),
           borderWidth: 2,
-          pointRadius: 4,
-          pointHoverRadius: 6,
+          pointRadius: radius,
+          pointHoverRadius: (point) => radius(point) + 2,
           pointHitRadius: 8,
           spanGaps: true,
           clip: false,
