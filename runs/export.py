@@ -29,6 +29,8 @@ class CaseRecord:
     error: str
     raw_reply: str
     extras: dict[str, Any]
+    # The cases that were read with it, so that more about them all takes one query.
+    read_with: Sequence[tuple[int, int]]
 
     @property
     def is_correct(self) -> bool | None:
@@ -93,6 +95,7 @@ def _records(pairs: Sequence[tuple[Scoring, int]]) -> Iterator[CaseRecord]:
             error=error or fetch_error,
             raw_reply=raw_reply,
             extras=extras,
+            read_with=cases,
         )
 
 

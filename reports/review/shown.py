@@ -1,13 +1,14 @@
 """A case's mark as its card shows it."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from django.template.defaultfilters import date, truncatechars
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 
 from reports.models import Mark
-from reports.review.column import Source, cell_text
+from reports.review.column import cell_text, source_of
 from reports.review.spellings import meaning_of
 from runs.export import CaseRecord
 
@@ -19,11 +20,6 @@ class ShownMark:
     case: CaseRecord
     by_hand: Mark | None
     cell: str
-
-    @classmethod
-    def of(cls, case: CaseRecord, source: Source) -> "ShownMark":
-        by_hand = Mark.objects.filter(scoring=case.scoring, row=case.row_id).first()
-        return cls(case, by_hand, cell_text(source, case.outputs, case.metadata))
 
     @property
     def is_right(self) -> bool | None:
@@ -46,3 +42,20 @@ class ShownMark:
             return _("From human_label")
         unreadable = _("The human_label “%(cell)s” is neither right nor wrong.")
         return self.cell and unreadable % {"cell": truncatechars(self.cell, 40)}
+
+
+class ShownMarks:
+    """Those of one page, in a fixed number of queries."""
+
+    def __init__(self) -> None:
+        self._source_of = cache(source_of)
+        self._by_hand: dict[tuple[int, int], Mark | None] = {}
+
+    def of(self, case: CaseRecord) -> ShownMark:
+        if (key := (case.scoring.pk, case.row_id)) not in self._by_hand:
+            scorings, rows = map(set, zip(*case.read_with, strict=True))
+            found = Mark.objects.filter(scoring__in=scorings, row__in=rows)
+            self._by_hand |= dict.fromkeys(case.read_with)
+            self._by_hand |= {(mark.scoring_id, mark.row_id): mark for mark in found}
+        source = self._source_of(case.scoring.fetch)
+        return ShownMark(case, self._by_hand[key], cell_text(source, case.outputs, case.metadata))

@@ -10,9 +10,8 @@ from django.utils.translation import gettext as _
 
 from reports import figures
 from reports.review import forms
-from reports.review.column import source_of
 from reports.review.filters import MARK_FILTERS
-from reports.review.shown import ShownMark
+from reports.review.shown import ShownMark, ShownMarks
 from runs.export import CaseRecord
 from runs.models import RunMetric, RunTask
 
@@ -21,10 +20,7 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def mark_of(context: Context, case: CaseRecord) -> ShownMark:
-    sources = vars(context["request"]).setdefault("label_sources", {})
-    if (fetch := case.scoring.fetch) not in sources:
-        sources[fetch] = source_of(fetch)
-    return ShownMark.of(case, sources[fetch])
+    return vars(context["request"]).setdefault("shown_marks", ShownMarks()).of(case)
 
 
 @register.simple_tag

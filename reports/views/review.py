@@ -11,12 +11,12 @@ from catalog.metrics import KINDS
 from catalog.models import Row
 from reports.frame import Frame, chosen, may_read, report_page
 from reports.models import Mark, Revision
-from reports.review.column import Source, source_of
+from reports.review.column import Source
 from reports.review.filters import mark_filter
 from reports.review.forms import MarkForm, SignOffForm
 from reports.review.marks import Marks, queue_reading
 from reports.review.metric_lines import agreement_lines
-from reports.review.shown import ShownMark
+from reports.review.shown import ShownMarks
 from reports.review.sign_offs import SignOffError, sign_off
 from reports.selection import Filter, Selection
 from reports.views.cases import page_of_cards
@@ -51,7 +51,7 @@ def mark(request: HttpRequest, scoring_id: int, row_id: int) -> HttpResponse:
         Mark.objects.update_or_create(fields, scoring=scoring, row_id=row_id)
     else:
         Mark.objects.filter(scoring=scoring, row=row_id).delete()
-    shown = ShownMark.of(case, source_of(scoring.fetch))
+    shown = ShownMarks().of(case)
     return render(request, "reports/review/mark_state.html", {"shown": shown})
 
 

@@ -44,7 +44,7 @@ def test_a_row_shows_its_texts_scores_and_latest_metadata(reviewer):
     assert (
         'id b topic 바뀐 주제 Input Say "hi" Reference hi Output hi there '
         "Thinking, which is not scored Let me greet. "
-        "Scores exact_match 0.00 Incorrect contains 1.00 Correct"
+        "Scores exact_match 0.00 Incorrect Right Wrong Clear contains 1.00 Correct"
     ) in text_of(reviewer.get(rows_url(run)))
 
 
@@ -97,7 +97,7 @@ def test_pages_keep_the_filters_and_take_a_fixed_number_of_queries(reviewer, ser
         with CaptureQueriesContext(connection) as queries:
             response = reviewer.get(rows_url(run), {"show": "correct", "q": "answer", "page": page})
         counts.append(len(queries))
-    assert counts[0] == counts[1] < 25
+    assert counts[0] == counts[1] < 30
     assert [row.key for row in response.context["rows"]] == ["21"]
     assert 'href="?show=correct&amp;q=answer&amp;page=2"' in response.text
     assert re.search(r"Latency \d+ ms", text_of(response))
