@@ -6,12 +6,12 @@ from typing import Any
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
 from catalog.api.access import Token
 from catalog.api.fields import Id, Text
+from catalog.api.summaries import gettext_lazy as _
 from catalog.models import Area
 from reports import sentences
 from reports.chance import plain_chance_sentence

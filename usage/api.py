@@ -5,11 +5,11 @@ from typing import Any
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 from ninja import Field, Router, Schema
 from ninja.errors import HttpError
 
 from catalog.api.fields import Exact
+from catalog.api.summaries import gettext_lazy as _
 from runs.api.watching import may_read
 from runs.models import Run
 from usage.figures import Gap

@@ -5,13 +5,13 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext_lazy as _
 from ninja import Query, Router
 
 from catalog.api import replies
 from catalog.api.access import staff_with
 from catalog.api.fields import Id, Text
 from catalog.api.paging import Page, Paging, page_of
+from catalog.api.summaries import gettext_lazy as _
 from catalog.imports.tables import cells_of, set_table
 from catalog.models import Application, BenchmarkSet, Criteria, EvaluationModel, Row, Version
 

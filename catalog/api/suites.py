@@ -3,11 +3,11 @@
 from typing import Any
 
 from django.http import HttpRequest
-from django.utils.translation import gettext_lazy as _
 from ninja import File, Form, Schema, UploadedFile
 
 from catalog.api.access import staff_with
 from catalog.api.reading import router
+from catalog.api.summaries import gettext_lazy as _
 from catalog.suite import IMPORT_PERMISSIONS
 from catalog.suite.load import SuiteChange
 from catalog.suite.uploaded import load_uploaded_suite

@@ -7,7 +7,6 @@ from django.db import IntegrityError
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 from ninja import File, Form, Schema, Status, UploadedFile
 from ninja.errors import HttpError
 from pydantic import Field, model_validator
@@ -16,6 +15,7 @@ from catalog.api.access import staff_with
 from catalog.api.fields import Id, Input, Text
 from catalog.api.reading import router
 from catalog.api.replies import VersionReply
+from catalog.api.summaries import gettext_lazy as _
 from catalog.changes import save_logged
 from catalog.imports import ImportRefused, uploads
 from catalog.imports.preview import preview

@@ -2,9 +2,9 @@
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext_lazy as _
 from ninja import Router
 
+from catalog.api.summaries import gettext_lazy as _
 from evalsite.gate.junit import junit_xml
 from evalsite.gate.markdown import markdown_comment
 from reports.api import may_read

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import path, re_path
+from django.urls import URLPattern, path, re_path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
@@ -95,7 +95,7 @@ def _answering_in_json(view: Callable[..., Any]) -> Callable[..., Any]:
 
 
 app_name = "api"
-_routes = [route for route in api.urls[0] if route.name != "api-root"]
+_routes = [each for each in api.urls[0] if isinstance(each, URLPattern) and each.name != "api-root"]
 _routes.append(re_path("", lambda request: errors.error_response(404)))
 for route in _routes:
     route.callback = _answering_in_json(route.callback)

@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext_lazy as _
 from ninja import Field, Query, Router, Schema
 
 from catalog.api.fields import Text
 from catalog.api.paging import Page, Size, next_path
+from catalog.api.summaries import gettext_lazy as _
 from runs import export, views
 from runs.api.watching import may_read
 from runs.models import Run, Scoring

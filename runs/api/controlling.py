@@ -9,13 +9,13 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
 from ninja import Status
 from ninja.errors import HttpError
 from pydantic import ConfigDict, Field
 
 from catalog.api.access import staff_with
 from catalog.api.fields import Id, Input, Text
+from catalog.api.summaries import gettext_lazy as _
 from catalog.models import Criteria
 from runs import control
 from runs.api.watching import RunDetail, router, watch

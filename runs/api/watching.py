@@ -5,12 +5,12 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext_lazy as _
 from ninja import Field, Query, Router, Schema
 
 from catalog.api.access import Token
 from catalog.api.fields import Exact, Id
 from catalog.api.paging import Page, Paging, page_of
+from catalog.api.summaries import gettext_lazy as _
 from runs.models import Run
 from runs.progress import FetchState, MetricState, progress_of
 
