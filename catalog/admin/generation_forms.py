@@ -64,9 +64,9 @@ def generative_model_field(label: Any) -> forms.ModelChoiceField:
     )
 
 
-def language_field(help_text: Any) -> forms.ChoiceField:
+def language_field(label: Any, help_text: Any = "") -> forms.ChoiceField:
     return forms.ChoiceField(
-        label=_("Language"),
+        label=label,
         choices=Application.Language.choices,
         help_text=help_text,
         initial=get_language,
@@ -80,7 +80,7 @@ class DocumentsForm(forms.Form):
 
 class GenerationForm(DocumentsForm):
     model = generative_model_field(_("Model that writes the questions"))
-    language = language_field(_("Of the questions and answers, whatever the documents are in."))
+    language = language_field(_("Language of the questions"), _("The documents may be in another."))
     wanted = forms.IntegerField(
         label=_("Number of questions"),
         min_value=1,

@@ -47,7 +47,7 @@ class SettingsForm(forms.Form):
 
 
 class NewQuickForm(SettingsForm):
-    language = language_field(_("Judges give their reasons in this language."))
+    language = language_field(_("Language of the judge's reasons"))
     source = forms.ChoiceField(
         choices=[(each, each) for each in ("manual", "automatic")], initial="manual"
     )

@@ -42,9 +42,9 @@ def _has_worker() -> bool:
 def show_list(request: HttpRequest) -> HttpResponse:
     page = Paginator(with_relations(), LINES_PER_PAGE).get_page(request.GET.get("page"))
     lines = standings(list(page))
-    lacks_worker = any(line.is_going for line in lines) and not _has_worker()
-    title = _("Quick evaluation")
-    return _page(request, "list", title, page=page, lines=lines, lacks_worker=lacks_worker)
+    is_going = any(line.is_going for line in lines)
+    context = {"is_going": is_going, "lacks_worker": is_going and not _has_worker()}
+    return _page(request, "list", _("Quick evaluation"), page=page, lines=lines, **context)
 
 
 @permission_required("runs.add_quickevaluation", raise_exception=True)
@@ -52,9 +52,8 @@ def add(request: HttpRequest) -> HttpResponse:
     form = NewQuickForm(*posted(request))
     is_automatic = request.POST.get("source") == "automatic"
     # Its fields are out of sight for a manual set, so the browser must not insist on them.
-    writing = GenerationForm(
-        *(posted(request) if is_automatic else ()), prefix="writing", use_required_attribute=False
-    )
+    data, files = posted(request) if is_automatic else (None, None)
+    writing = GenerationForm(data, files, prefix="writing", use_required_attribute=False)
     if not form.is_valid() or (is_automatic and not writing.is_valid()):
         context = {"form": form, "writing": writing, "models": generative_models()}
         return _page(request, "form", _("New quick evaluation"), **context)

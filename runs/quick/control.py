@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 from catalog import background
 from catalog.generation import control as generating
 from catalog.generation.errors import GenerationError
-from catalog.models import Application, Generation, Job, Version
+from catalog.imports.uploads import remove_old_uploads
+from catalog.models import Application, Generation, Job, Upload, Version
 from runs import control, jobs
 from runs.choices import RunError
 from runs.models import QuickEvaluation
@@ -51,14 +52,18 @@ def upload(quick: QuickEvaluation, file: UploadedFile, user: Any, sheet: str = "
         with transaction.atomic():
             quick = _locked(quick)
             _check_takes_answers(quick)
-            quick.job = received.job = background.enqueue(
-                jobs.evaluate_upload, quick.pk, str(received.pk), lane=Job.Lane.FILES
-            )
-            received.save(update_fields=["job"])
-            quick.save(update_fields=["job"])
+            _queue_reading(quick, received)
     except RunError:
         answers.discard(received)
         raise
+
+
+def _queue_reading(quick: QuickEvaluation, received: Upload) -> None:
+    quick.job = received.job = background.enqueue(
+        jobs.evaluate_upload, quick.pk, str(received.pk), lane=Job.Lane.FILES
+    )
+    received.save(update_fields=["job"])
+    quick.save(update_fields=["job"])
 
 
 @transaction.atomic
@@ -70,7 +75,6 @@ def send(quick: QuickEvaluation, version: Version, user: Any) -> None:
 
 @transaction.atomic
 def stop(quick: QuickEvaluation) -> None:
-    """A file that is still being read is dropped; all else that was done is kept."""
     quick = _locked(quick)
     if quick.run:
         control.stop(quick.run)
@@ -85,9 +89,12 @@ def stop(quick: QuickEvaluation) -> None:
 @transaction.atomic
 def resume(quick: QuickEvaluation, user: Any) -> None:
     quick = _locked(quick)
+    [standing] = standings([quick])
     if quick.run:
         control.resume(quick.run, user)
-    elif quick.generation and standings([quick])[0].can_resume:
+    elif standing.stopped_upload and standing.can_resume:
+        _queue_reading(quick, standing.stopped_upload)
+    elif quick.generation and standing.can_resume:
         generating.resume(quick.generation)
         quick.job = None  # What was wrong with an earlier file no longer applies.
         quick.save(update_fields=["job"])
@@ -106,3 +113,4 @@ def delete(quick: QuickEvaluation) -> None:
     if quick.run:
         quick.run.delete()
     quick.benchmark_set.application.delete()
+    transaction.on_commit(remove_old_uploads)

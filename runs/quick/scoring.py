@@ -29,6 +29,8 @@ def start(quick: QuickEvaluation, benchmark_set: BenchmarkSet, version: Version,
     )
     run.application = run.criteria = None
     run.application_name, run.criteria_name = str(version.application), _("Quick evaluation")
+    if version.application.is_hidden:  # It goes by that same name.
+        run.criteria_name = _("Automatic set") if quick.generation else _("Manual set")
     run.save(update_fields=["application", "criteria", "application_name", "criteria_name"])
     criteria.delete()
     quick.run = run

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.db import models
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext_lazy
 
-from catalog.models import Generation, Job
+from catalog.models import Generation, Job, Upload
 from runs.models import QuickEvaluation, Run
 from runs.progress import RunProgress, progress_of
 
@@ -35,10 +36,20 @@ class Standing:
         job, generation = self.quick.job, self.quick.generation
         if job and job.is_unfinished:
             return Stage.EVALUATING
-        is_generating = generation and generation.state == Generation.State.GENERATING
-        if job and job.state == Job.State.FAILED and not is_generating:
+        if generation and generation.state == Generation.State.GENERATING:
+            return Stage.GENERATING
+        if job and job.state == Job.State.FAILED:
             return Stage.FAILED
+        if self.stopped_upload:
+            return Stage.STOPPED
         return Stage(generation.state) if generation else Stage.AWAITING_UPLOAD
+
+    @cached_property
+    def stopped_upload(self) -> Upload | None:
+        """The file that was being read at Stop, for as long as uploads are kept."""
+        job = self.quick.job
+        is_stopped = job and job.state == Job.State.STOPPED
+        return Upload.objects.filter(job=job).first() if is_stopped else None
 
     @property
     def is_going(self) -> bool:
@@ -78,7 +89,7 @@ class Standing:
 
     @property
     def can_resume(self) -> bool:
-        if self.progress or self.is_going:
+        if self.progress or self.is_going or self.stopped_upload:
             return self.stage == Stage.STOPPED
         return bool(self.quick.generation and self.quick.generation.can_resume)
 

@@ -6,6 +6,7 @@ from django.urls import reverse
 from catalog.models import Application, BenchmarkSet, Criteria, Upload
 from catalog.tabular import write_xlsx
 from runs.models import QuickEvaluation, Run
+from runs.quick import answers
 from tests.generation.files import uploaded
 from tests.loopback import answering
 from tests.processes import work
@@ -106,12 +107,36 @@ def test_errors_have_no_score_and_can_be_retried(operator, pk, stand_in):
     assert stage(pk) == "completed"
 
 
-def test_stopping_before_the_file_is_read_starts_no_run(operator, pk):
+def test_a_file_that_is_stopped_before_it_is_read_can_be_resumed(operator, pk):
     upload(operator, pk)
     assert "not waiting for answers" in upload(operator, pk).text
     operator.post(url("control", pk), {"stop": ""})
     work()
-    assert stage(pk) == "awaiting_upload" and not Run.objects.exists()
+    assert stage(pk) == "stopped" and not Run.objects.exists()
+    operator.post(url("control", pk), {"resume": ""})
+    work()
+    assert len(table(downloaded(operator, "result", pk))) == 4
+
+
+def test_a_stop_between_the_import_and_the_run_loses_nothing(operator, pk, monkeypatch):
+    upload(operator, pk)
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            answers, "_refuse_unfilled", lambda *_: operator.post(url("control", pk), {"stop": ""})
+        )
+        work()
+    assert stage(pk) == "stopped" and not Run.objects.exists()
+    operator.post(url("control", pk), {"resume": ""})
+    work()
+    assert len(table(downloaded(operator, "result", pk))) == 4
+
+
+def test_a_stopped_file_can_be_replaced_and_goes_when_it_is_deleted(operator, pk):
+    for _attempt in range(2):
+        assert upload(operator, pk).status_code == 302
+        operator.post(url("control", pk), {"stop": ""})
+    operator.post(url("delete", pk), {"post": "yes"})
+    assert not list(Upload.folder().iterdir())
 
 
 def test_it_shows_in_no_catalog_list_and_leaves_nothing_when_deleted(operator, pk):
