@@ -48,7 +48,7 @@ def test_a_pause_is_told_once_and_the_verdict_after_it(operator):
         return web.Response(status=401) if is_rejecting else None
 
     criteria = factories.criteria()
-    factories.task(criteria, factories.questions(2), "exact_match")
+    factories.task(criteria, factories.questions(60), "exact_match")
     with serving(answering({})) as hook, serving(service(override=reject)) as app:
         factories.http_version(criteria, f"{app.url}/app")
         run = run_once(operator, criteria, hook)
