@@ -12,13 +12,14 @@ from catalog.models.criteria import LIMIT_FIELDS
 from catalog.models.pricing import PRICE_FIELDS, TOKEN_PATH_FIELDS
 from catalog.money import exact
 
-SECRETS = "encrypted_secrets"
+SECRET_FIELDS = ("encrypted_secrets", "encrypted_webhook")
 LOGGED_FIELDS = {
     *LIMIT_FIELDS,
     *PRICE_FIELDS,
     *TOKEN_PATH_FIELDS,
     *("max_error_rate", "spending_cap", "options", "mapping"),
-    *("kind", "url", "method", "headers", "body", "stream", "outputs", SECRETS),
+    *("kind", "url", "method", "headers", "body", "stream", "outputs"),
+    *SECRET_FIELDS,
     *("model", "system_prompt", "message_template", "parameters", "json_mode"),
     *("concurrency", "rate_limit", "timeout"),
 }
@@ -27,7 +28,7 @@ LOGGED_FIELDS = {
 def _shown(field: str, value: Any) -> str:
     if value is None or value in ("", {}):
         return ""
-    if field == SECRETS:
+    if field in SECRET_FIELDS:
         return "••••••"
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False, sort_keys=True)

@@ -48,6 +48,8 @@ class ComparisonLine(BaseModel):
 
 class RunResult(BaseModel):
     run: int
+    is_trial: bool
+    is_partial: bool
     versions: dict[str, VersionResult]
     comparisons: list[ComparisonLine]
 
@@ -80,6 +82,8 @@ def result_of(run: Run) -> RunResult:
     versions = sorted(standings(found.run, found.results), key=lambda each: each.version.pk)
     return RunResult(
         run=run.pk,
+        is_trial=found.run.is_trial,
+        is_partial=found.run.covers_part_of_criteria(),
         versions={each.version.name: _version_result(each, found) for each in versions},
         comparisons=_comparisons(versions, found),
     )

@@ -27,14 +27,22 @@ DELIVERY_SECONDS = 90
 
 def note_end(run: Run, **_signal: Any) -> None:
     """Only the first pause and the first completion of a scheduled run are told."""
-    firings = Firing.objects.filter(run=run).exclude(schedule__encrypted_webhook="")
-    if not (firing := firings.first()):
+    if firing := Firing.objects.filter(run=run).first():
+        _queue(firing, Delivery.Event(run.state), run.pause_reason)
+
+
+def note_refusal(firing: Firing, **_signal: Any) -> None:
+    _queue(firing, Delivery.Event.REFUSED)
+
+
+def _queue(firing: Firing, event: Delivery.Event, pause_reason: str = "") -> None:
+    if not firing.schedule.encrypted_webhook:
         return
     delivery, is_new = firing.deliveries.get_or_create(
-        event=Delivery.Event(run.state), defaults={"pause_reason": run.pause_reason}
+        event=event, defaults={"pause_reason": pause_reason}
     )
     if is_new:
-        delivery.job = enqueue(deliver, delivery.pk, lane=Job.Lane.ANALYSIS, run_id=run.pk)
+        delivery.job = enqueue(deliver, delivery.pk, lane=Job.Lane.ANALYSIS, run_id=firing.run_id)
         delivery.save(update_fields=["job"])
 
 
@@ -42,12 +50,29 @@ def deliver(job: Job, delivery_id: int) -> None:
     waiting = Delivery.objects.filter(pk=delivery_id, delivered_at=None)
     if not (delivery := waiting.select_related("firing__run", "firing__schedule").first()):
         return
-    if not (run := delivery.firing.run):
+    firing, run = delivery.firing, delivery.firing.run
+    if not (run or firing.refusal):  # The run has been deleted.
         waiting.delete()
         return
-    with translation.override(run.language):
-        error = post(delivery.firing.schedule, _lines(delivery, run), policy.MAX_TRIES)
+    with translation.override(
+        run.language if run else firing.schedule.criteria.application.language
+    ):
+        lines = _lines(delivery, run) if run else _refusal_lines(firing)
+        error = post(firing.schedule, lines, policy.MAX_TRIES)
     waiting.update(error=error, delivered_at=None if error else timezone.now())
+
+
+def _link(schedule: RunSchedule, name: str, pk: int) -> str:
+    return (settings.SITE_URL or schedule.site_url) + reverse(name, args=[pk])
+
+
+def _refusal_lines(firing: Firing) -> list[str]:
+    criteria = firing.schedule.criteria
+    return [
+        f"{criteria.application} › {criteria}",
+        _("The scheduled run did not start: %(reason)s") % {"reason": firing.refusal},
+        _link(firing.schedule, "admin:runs_runschedule_edit", criteria.pk),
+    ]
 
 
 def _lines(delivery: Delivery, run: Run) -> list[str]:
@@ -56,8 +81,7 @@ def _lines(delivery: Delivery, run: Run) -> list[str]:
         news = [paused % {"reason": delivery.pause_reason}]
     else:
         news = list(verdict_sentences(run).values())
-    site_url = settings.SITE_URL or delivery.firing.schedule.site_url
-    link = site_url + reverse("reports:summary", args=[run.pk])
+    link = _link(delivery.firing.schedule, "reports:summary", run.pk)
     return [f"{run.application_name} › {run.criteria_name}: {run.name}", *news, link]
 
 

@@ -14,6 +14,7 @@ from catalog.models import Job
 from runs.choices import Choices, RunError
 from runs.launch import start_run
 from runs.models import Firing, Run, RunSchedule
+from runs.signals import start_refused
 
 TIMER_TYPES: dict[str, str] = {
     RunSchedule.Frequency.HOURLY: Timer.HOURLY,
@@ -84,6 +85,9 @@ def fire(job: Job, schedule_id: int, due: str) -> None:
         except RunError as error:
             firing.refusal = str(error)
     firing.save()
+    last_refusal = schedule.firings.exclude(pk=firing.pk).values_list("refusal", flat=True).first()
+    if firing.refusal and firing.refusal != last_refusal:
+        start_refused.send(Firing, firing=firing)
     # django-q2 adds a day to the last time, which drifts for good once the clocks skip that time.
     _timer(schedule).update(next_run=schedule.next_time(max(due_at, timezone.now())))
 

@@ -10,7 +10,7 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from catalog.changes import SECRETS
+from catalog.changes import SECRET_FIELDS
 from catalog.models import Change
 
 SHORT_VALUE = 80
@@ -32,7 +32,7 @@ def _field(model: str, name: str) -> Any:
 
 
 def field_label(model: str, name: str) -> str:
-    if name == SECRETS:
+    if name in SECRET_FIELDS:
         return str(_("Secrets"))
     return capfirst(str(field.verbose_name)) if (field := _field(model, name)) else name
 

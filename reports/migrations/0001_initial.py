@@ -168,6 +168,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_right", models.BooleanField()),
+                ("had_output", models.BooleanField(default=True)),
                 ("note", models.CharField(blank=True, max_length=1000)),
                 ("marked_by", models.CharField(max_length=150)),
                 ("marked_at", models.DateTimeField(auto_now=True)),

@@ -70,10 +70,11 @@ def _load(taken: Slice, fetch: Fetch) -> Load:
         with translation.override(fetch.run.language):
             _join_uploaded(fetch, [item for item in items if item.key in hashes], hashes)
     failed = fetch.calls.filter(outcome=Outcome.FAILED, **in_span).values_list("row", "model")
+    # Only at an endpoint that has answered other rows can a row be to blame.
+    models = {each.metric.model_id for each in scorings if each.scored and each.metric.model_id}
+    known: set[tuple[int, int | None]] = set(failed.filter(model=None) if fetch.fetched else ())
     # Model by model, or the index could not be searched by row.
-    payers = {None, *(each.metric.model_id for each in scorings)}
-    known: set[tuple[int, int | None]]
-    known = {call for payer in payers for call in failed.filter(model=payer)}
+    known.update(*(failed.filter(model=model) for model in models))
     return Load(taken, fetch, scorings, items, known)
 
 

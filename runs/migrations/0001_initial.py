@@ -52,7 +52,10 @@ class Migration(migrations.Migration):
                         verbose_name="spending cap",
                     ),
                 ),
-                ("expected_metrics", models.PositiveIntegerField(default=0)),
+                (
+                    "left_out_metric_ids",
+                    models.JSONField(default=list, encoder=catalog.models.fields.ReadableEncoder),
+                ),
                 (
                     "max_error_rate",
                     models.DecimalField(
@@ -140,7 +143,7 @@ class Migration(migrations.Migration):
                     "benchmark_set",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
+                        related_name="quick_evaluation",
                         to="catalog.benchmarkset",
                     ),
                 ),
@@ -908,7 +911,12 @@ class Migration(migrations.Migration):
                 (
                     "event",
                     models.CharField(
-                        choices=[("paused", "Pause"), ("completed", "Verdict")], max_length=20
+                        choices=[
+                            ("paused", "Pause"),
+                            ("completed", "Verdict"),
+                            ("refused", "Not started"),
+                        ],
+                        max_length=20,
                     ),
                 ),
                 ("pause_reason", models.TextField(blank=True)),
@@ -951,7 +959,7 @@ class Migration(migrations.Migration):
                 ),
                 ("latency_ms", models.PositiveIntegerField(null=True)),
                 ("error", models.TextField(blank=True)),
-                ("values", models.JSONField(encoder=catalog.models.fields.ReadableEncoder)),
+                ("values", catalog.models.fields.VerbatimJSONField()),
                 (
                     "fetch",
                     models.ForeignKey(

@@ -87,6 +87,7 @@ class Delivery(models.Model):
     class Event(models.TextChoices):
         PAUSED = "paused", _("Pause")
         COMPLETED = "completed", _("Verdict")
+        REFUSED = "refused", _("Not started")
 
     firing = models.ForeignKey(Firing, models.CASCADE, related_name="deliveries")
     event = models.CharField(max_length=20, choices=Event)

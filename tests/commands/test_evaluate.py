@@ -55,6 +55,7 @@ def test_the_result_the_export_and_the_exit_code(site, tmp_path):
     assert (done.returncode, gated.returncode) == (1, 0)
     assert "old fails" in gated.stdout
     assert "new passes" in gated.stdout
+    assert (result["is_trial"], result["is_partial"]) == (False, False)
     old, new = result["versions"].values()
     assert (old["verdict"], old["cost"], new["verdict"], new["cost"]) == (
         *("fail", None),

@@ -4,7 +4,7 @@ from aiohttp import web
 from catalog.clients import policy
 from catalog.models import Change
 from reports import webhook
-from runs import control
+from runs import control, schedules
 from runs.models import Delivery, Run, RunSchedule
 from tests import factories
 from tests.loopback import answering, serving
@@ -48,7 +48,7 @@ def test_a_pause_is_told_once_and_the_verdict_after_it(operator):
         return web.Response(status=401) if is_rejecting else None
 
     criteria = factories.criteria()
-    factories.task(criteria, factories.questions(60), "exact_match")
+    factories.task(criteria, factories.questions(2), "exact_match")
     with serving(answering({})) as hook, serving(service(override=reject)) as app:
         factories.http_version(criteria, f"{app.url}/app")
         run = run_once(operator, criteria, hook)
@@ -82,3 +82,18 @@ def test_a_blank_keeps_the_webhook_and_a_tick_removes_it(operator):
     scheduled(operator, criteria, webhook=url)
     assert scheduled(operator, criteria).webhook == url
     assert scheduled(operator, criteria, removes_webhook="on").webhook == ""
+    logged = Change.objects.filter(field="encrypted_webhook").order_by("pk")
+    assert list(logged.values_list("before", "after")) == [("", "••••••"), ("••••••", "")]
+
+
+def test_a_schedule_that_can_no_longer_start_says_so_once(operator):
+    criteria = criteria_with({"v1": "+"})
+    with serving(answering({})) as hook:
+        schedule = scheduled(operator, criteria, webhook=hook.url)
+        criteria.tasks.all().delete()
+        for hour in (1, 2):
+            schedules.come_due(schedule.pk, f"2030-01-01T0{hour}:00:00+00:00")
+            work()
+    (call,) = hook.calls
+    assert "did not start" in call.body["text"]
+    assert call.body["text"].endswith(page_url(criteria))
