@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.contrib.admin.apps import AdminConfig
 from django.db.models.signals import post_migrate
 
@@ -10,7 +10,7 @@ class EvalsiteConfig(AppConfig):
         from evalsite.roles import create_roles
 
         # Sent once per app; by the time `auth` has its turn, ours have their permissions.
-        post_migrate.connect(create_roles, sender=self.apps.get_app_config("auth"))
+        post_migrate.connect(create_roles, sender=apps.get_app_config("auth"))
 
 
 class SiteAdminConfig(AdminConfig):

@@ -100,7 +100,7 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would also list the user's roles, by the name of a table that it made itself."""
         _listed, counts, lacking, protected = super().get_deleted_objects(objs, request)
-        counts.pop(User.groups.through._meta.verbose_name_plural, None)
+        counts.pop(str(User.groups.through._meta.verbose_name_plural), None)
         return list(objs), counts, lacking, protected
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:

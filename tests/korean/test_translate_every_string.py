@@ -15,7 +15,9 @@ SOURCES = ["catalog", "evalsite", "reports", "runs", "usage", "templates"]
 CATALOG = "ko/LC_MESSAGES/django.po"
 PLACEHOLDER = re.compile(r"%\(\w+\)[a-z]|\{\{\w+\}\}|</?\w+>")
 # Names that Korean writes as English does.
-SAME_IN_KOREAN = re.compile(r"URL|HTTP|RAG|id|ID|BLEU|chrF|ROUGE-.|MRR|\w+@k|(BERTScore )?F1|API")
+SAME_IN_KOREAN = re.compile(
+    r"URL|HTTP|RAG|id|ID|BLEU|chrF|ROUGE-.|MRR|\w+@k|(BERTScore )?F1|API|%\(number\)sms"
+)
 TWO_WAY_PARTICLE = re.compile(r"은\(는\)|이\(가\)|을\(를\)|[와과]\([과와]\)|\(으\)로")
 # Their form depends on the last sound of a name that is not known beforehand.
 PARTICLE_AFTER_A_NAME = re.compile(r"%\(\w+\)s”(은|는|이|가|을|를|와|과|로|으로)\b")

@@ -15,8 +15,9 @@ MAIN_PAGES = """
     admin:index admin:catalog_application_change admin:catalog_version_change admin:catalog_upload
     admin:catalog_benchmarkset_changelist admin:catalog_criteria_change admin:catalog_metric_change
     admin:runs_run_launch admin:runs_run_changelist admin:runs_quickevaluation_change
-    admin:usage_ledger_changelist runs:task
-    reports:summary reports:group reports:cases reports:usage reports:trend
+    admin:catalog_benchmarkset_change admin:catalog_evaluationmodel_change
+    admin:catalog_change_changelist admin:usage_ledger_changelist runs:task usage:settings
+    reports:metric reports:summary reports:group reports:cases reports:usage reports:trend
 """.split()  # noqa: SIM905
 SERIOUS = ("serious", "critical")
 MOST_TABS = 120
@@ -54,8 +55,8 @@ def tab_to(page, target):
     raise AssertionError(f"Tab never reaches {target}")
 
 
-def follow(page, role, name):
-    tab_to(page, page.get_by_role(role, name=name).first)
+def follow(page, role, name, within="body"):
+    tab_to(page, page.locator(within).get_by_role(role, name=name).first)
     with page.expect_navigation():
         page.keyboard.press("Enter")
 
@@ -77,7 +78,7 @@ def run_and_reach_a_wrong_answer_by_keyboard(page):
     follow(page, "link", re.compile("^Report$"))
     tab_to(page, page.locator("summary", has_text="not met").first)
     page.keyboard.press("Enter")
-    follow(page, "link", "정확도")
+    follow(page, "link", "정확도", within="details[open]")
     expect(page.locator(".case").first).to_contain_text("틀린 답")
 
 

@@ -77,7 +77,9 @@ def test_an_operator_gets_from_an_empty_site_to_a_verdict(page, tmp_path):
         page.get_by_role("link", name="Dashboard").click()
         press(page, "Open the report", "link")
 
-    expect(page.get_by_text("v1 fails: 1 General Performance metric")).to_be_visible()
+    # It refuses whatever it does not know, so it also fails on over-refusal.
+    verdict = "v1 fails: 2 metrics miss their limit (General Performance 1, Safety 1)."
+    expect(page.get_by_text(verdict)).to_be_visible()
     outputs = {"response": "결과.답변", "retrieved_context": "docs[*].text"}
     assert Version.objects.get().outputs == outputs
     own = Case.objects.filter(scoring__fetch__task__area="general").order_by("row__position")

@@ -45,9 +45,10 @@ def test_a_reviewer_is_refused_and_told_why(reviewer, address):
 
 
 def test_the_sidebar_offers_what_the_user_may_open(operator, superuser):
-    shared = ["Dashboard", "Runs", "Criteria", "Benchmarks", "Applications", "Models", "Usage"]
-    assert sidebar(operator) == [*shared, "Reports", "Change log"]
-    assert sidebar(superuser) == [*shared, "Reports", "Change log", "Users"]
+    shared = ["Dashboard", "Runs", "Quick evaluation", "Criteria", "Benchmarks", "Applications"]
+    shared += ["Models", "Usage", "Reports", "Change log", "API tokens"]
+    assert sidebar(operator) == shared
+    assert sidebar(superuser) == [*shared, "Users"]
 
 
 def test_the_home_page_always_offers_the_next_step(operator):
