@@ -1,9 +1,9 @@
 from catalog.admin import (  # noqa: F401
     applications,
-    benchmarks,
     changes,
     criteria,
     evaluation_models,
     output_files,
     versions,
 )
+from catalog.admin.benchmarks import sets  # noqa: F401

@@ -5,9 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
-from catalog.admin.benchmarks_pages import number, page, require
-from catalog.admin.benchmarks_uploads import posted
+from catalog.admin.benchmarks.pages import page
+from catalog.admin.benchmarks.uploads import posted
 from catalog.admin.generation_forms import DocumentsForm, GeneratedSetForm, generative_models
+from catalog.admin.requests import number, require
 from catalog.generation import control
 from catalog.generation.errors import GenerationError
 from catalog.models import Application, Generation

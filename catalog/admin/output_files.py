@@ -10,9 +10,10 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from catalog.admin.benchmarks_forms import OutputsForm
-from catalog.admin.benchmarks_pages import number, page, require
-from catalog.admin.benchmarks_uploads import posted, receive
+from catalog.admin.benchmarks.forms import OutputsForm
+from catalog.admin.benchmarks.pages import page
+from catalog.admin.benchmarks.uploads import posted, receive
+from catalog.admin.requests import number, require
 from catalog.downloads import download
 from catalog.imports import coverage, outputs_table
 from catalog.models import OutputFile, Version

@@ -6,7 +6,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from unfold.admin import ModelAdmin
 
-from catalog.admin.benchmarks_pages import number
+from catalog.admin.requests import number
 from runs.admin import quick_actions, quick_pages
 from runs.deletion import why_not_deletable
 from runs.models import QuickEvaluation

@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold import widgets
 
-from catalog.admin.benchmarks_forms import FileForm
+from catalog.admin.benchmarks.forms import FileForm
 from catalog.admin.generation_forms import generative_model_field, language_field
 from catalog.metrics import KINDS
 from catalog.models import Version

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from catalog.admin.benchmarks_uploads import posted
+from catalog.admin.benchmarks.uploads import posted
 from catalog.admin.generation_forms import GenerationForm, generative_models
 from catalog.generation.control import add_documents
 from catalog.imports import ImportRefused

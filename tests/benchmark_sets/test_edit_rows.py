@@ -73,7 +73,7 @@ def test_a_set_can_be_started_without_a_file(operator, criteria):
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("small_set_rows", [100, 0])
 def test_columns_can_change_role_come_and_go(operator, faq, monkeypatch, small_set_rows):
-    monkeypatch.setattr("catalog.admin.benchmarks_columns.SMALL_SET_ROWS", small_set_rows)
+    monkeypatch.setattr("catalog.admin.benchmarks.columns.SMALL_SET_ROWS", small_set_rows)
     roles = {"role:%EB%B6%84%EB%A5%98": "input", "role:expected_response": "remove"}
     shown = submit(operator, url("benchmarkset_settings", faq.pk), new_column="note", **roles)
     assert ("columns are being changed" in shown.text) == (not small_set_rows)

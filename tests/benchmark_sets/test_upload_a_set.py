@@ -154,7 +154,7 @@ def test_the_sample_template_uploads_as_it_is(operator, criteria, suffix, langua
 
 
 def test_a_file_over_the_limit_is_not_kept(operator, criteria, monkeypatch):
-    monkeypatch.setattr("catalog.admin.benchmarks_forms.MAX_FILE_BYTES", 10)
+    monkeypatch.setattr("catalog.admin.benchmarks.forms.MAX_FILE_BYTES", 10)
     fields = {"application": criteria.application_id, "file": SimpleUploadedFile("a", b"x" * 11)}
     assert "larger than the limit" in operator.post(url("benchmarkset_add"), fields).text
     assert not Upload.objects.exists()

@@ -19,10 +19,10 @@ from catalog.admin.criteria.pages import (
     by_id_or_404,
     posted,
     refuse_taken_name,
-    require,
     tree_url,
 )
 from catalog.admin.criteria.tree import build_tree, limit_input, versions_for
+from catalog.admin.requests import require
 from catalog.changes import save_logged
 from catalog.models import Application, Criteria
 from catalog.recommended import add_awaited, default_judge

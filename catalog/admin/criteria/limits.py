@@ -8,8 +8,9 @@ from django.http import Http404, HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from catalog.admin.criteria.pages import by_id_or_404, require
+from catalog.admin.criteria.pages import by_id_or_404
 from catalog.admin.criteria.tree import limit_fields, plain
+from catalog.admin.requests import require
 from catalog.changes import save_logged
 from catalog.models import Metric
 

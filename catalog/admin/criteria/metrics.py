@@ -9,7 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from catalog.admin.criteria.limits import save_limit
 from catalog.admin.criteria.metric_form import MetricForms
 from catalog.admin.criteria.metric_preview import PreviewForm, preview_context
-from catalog.admin.criteria.pages import BranchAdmin, by_id, free_name, posted, require
+from catalog.admin.criteria.pages import BranchAdmin, by_id, free_name, posted
+from catalog.admin.requests import require
 from catalog.changes import save_logged
 from catalog.metrics import KINDS, Family, Kind
 from catalog.models import EvaluationModel, Metric, Task

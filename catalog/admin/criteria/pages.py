@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -13,20 +12,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from unfold.admin import ModelAdmin
 
+from catalog.admin.requests import number, require
 from catalog.models import Criteria, Metric
 from catalog.suite.load import log_removal
 
 
-def require(request: HttpRequest, *codenames: str) -> None:
-    if not request.user.has_perms(f"catalog.{codename}" for codename in codenames):
-        raise PermissionDenied
-
-
 def by_id(found: QuerySet[Any], text: str | None) -> Any:
     """The object whose id a URL or a form gives, if it is one of `found`."""
-    return (
-        found.filter(pk=int(text)).first() if text and text.isdecimal() and len(text) < 19 else None
-    )
+    return found.filter(pk=number(text)).first()
 
 
 def by_id_or_404(found: QuerySet[Any], text: str | None) -> Any:
@@ -41,10 +34,10 @@ def tree_url(criteria_id: int, shown: Model | None = None) -> str:
 
 
 def free_name(wanted: str, siblings: Any) -> str:
-    taken, name, number = set(siblings.values_list("name", flat=True)), wanted[:190], 1
+    taken, name, count = set(siblings.values_list("name", flat=True)), wanted[:190], 1
     while name in taken:
-        number += 1
-        name = f"{wanted[:190]} ({number})"
+        count += 1
+        name = f"{wanted[:190]} ({count})"
     return name
 
 

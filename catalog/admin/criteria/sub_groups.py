@@ -6,7 +6,8 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from catalog.admin.criteria.pages import BranchAdmin, by_id, posted, refuse_taken_name, require
+from catalog.admin.criteria.pages import BranchAdmin, by_id, posted, refuse_taken_name
+from catalog.admin.requests import require
 from catalog.models import Area, Criteria, SubGroup
 
 

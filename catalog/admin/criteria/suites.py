@@ -10,7 +10,8 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from catalog.admin.criteria.pages import TreePageAdmin, by_id_or_404, posted, require, tree_url
+from catalog.admin.criteria.pages import TreePageAdmin, by_id_or_404, posted, tree_url
+from catalog.admin.requests import require
 from catalog.models import Criteria
 from catalog.suite import (
     EXPORT_PERMISSIONS,

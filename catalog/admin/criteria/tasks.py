@@ -6,8 +6,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from catalog.admin.criteria.pages import BranchAdmin, by_id, posted, require
+from catalog.admin.criteria.pages import BranchAdmin, by_id, posted
 from catalog.admin.criteria.task_form import TaskForm
+from catalog.admin.requests import require
 from catalog.models import BenchmarkSet, Criteria, Task
 
 _PRESET = ("benchmark_set", "area", "sub_group", "module")

@@ -8,8 +8,9 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from catalog.admin import benchmarks_columns, benchmarks_rows, benchmarks_uploads, generation
-from catalog.admin.benchmarks_pages import number, require
+from catalog.admin import generation
+from catalog.admin.benchmarks import columns, rows, uploads
+from catalog.admin.requests import number, require
 from catalog.downloads import download
 from catalog.imports import set_table
 from catalog.imports.samples import sample_table
@@ -29,14 +30,14 @@ def download_sample(request: HttpRequest, suffix: str) -> StreamingHttpResponse:
 
 VIEWS: list[tuple[str, Any, str]] = [
     ("template.<slug:suffix>", download_sample, "benchmarkset_sample"),
-    ("uploads/<uuid:upload_id>/", benchmarks_uploads.show_upload, "upload"),
+    ("uploads/<uuid:upload_id>/", uploads.show_upload, "upload"),
     ("generate/", generation.generate_set, "benchmarkset_generate"),
     ("<int:set_id>/generation/", generation.show_generation, "generation"),
-    ("<int:set_id>/upload/", benchmarks_uploads.upload_rows, "benchmarkset_upload"),
-    ("<int:set_id>/settings/", benchmarks_columns.change_settings, "benchmarkset_settings"),
+    ("<int:set_id>/upload/", uploads.upload_rows, "benchmarkset_upload"),
+    ("<int:set_id>/settings/", columns.change_settings, "benchmarkset_settings"),
     ("<int:set_id>/rows.<slug:suffix>", download_set, "benchmarkset_download"),
-    ("<int:set_id>/rows/add/", benchmarks_rows.add_row, "row_add"),
-    ("<int:set_id>/rows/<int:row_id>/", benchmarks_rows.change_row, "row_change"),
+    ("<int:set_id>/rows/add/", rows.add_row, "row_add"),
+    ("<int:set_id>/rows/<int:row_id>/", rows.change_row, "row_change"),
 ]
 
 
@@ -68,11 +69,11 @@ class BenchmarkSetAdmin(ModelAdmin):
         return [*own, *super().get_urls()]
 
     def add_view(self, request: HttpRequest, *_args: Any, **_kwargs: Any) -> HttpResponse:
-        return benchmarks_uploads.add_set(request)
+        return uploads.add_set(request)
 
     def change_view(
         self, request: HttpRequest, object_id: str, *_args: Any, **_kwargs: Any
     ) -> HttpResponse:
         require(request, "view_benchmarkset")
         sets = BenchmarkSet.objects.select_related("application")
-        return benchmarks_rows.show_set(request, get_object_or_404(sets, pk=number(object_id)))
+        return rows.show_set(request, get_object_or_404(sets, pk=number(object_id)))

@@ -15,8 +15,9 @@ from django.utils.translation import gettext as _
 from unfold import widgets
 
 from catalog import keys
-from catalog.admin.benchmarks_columns import column_job
-from catalog.admin.benchmarks_pages import ROLE_LABELS, page, require
+from catalog.admin.benchmarks.columns import column_job
+from catalog.admin.benchmarks.pages import ROLE_LABELS, page
+from catalog.admin.requests import require
 from catalog.imports import ImportRefused, edits
 from catalog.imports.roles import KEPT
 from catalog.imports.search import search_rows

@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from unfold import widgets
 
-from catalog.admin.benchmarks_pages import KEY_LABELS, ROLE_LABELS
+from catalog.admin.benchmarks.pages import KEY_LABELS, ROLE_LABELS
 from catalog.imports.preview import Preview
 from catalog.imports.uploads import AS_KEY, name_taken
 from catalog.models import Application, BenchmarkSet, Upload, Version

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
@@ -34,16 +33,6 @@ ROLES_HELP = _(
     "Metadata only groups the results, and never affects a score."
 )
 FORMATS = {"csv": "CSV", "xlsx": "XLSX", "jsonl": "JSON Lines"}
-
-
-def require(request: HttpRequest, permission: str) -> None:
-    if not request.user.has_perm(f"catalog.{permission}"):
-        raise PermissionDenied
-
-
-def number(text: str | None) -> int:
-    """An id from a URL, or one that nothing has."""
-    return int(text) if text and text.isdecimal() and len(text) < 19 else 0
 
 
 def page(request: HttpRequest, template: str, title: Any, **context: Any) -> TemplateResponse:

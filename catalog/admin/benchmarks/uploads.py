@@ -13,8 +13,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from catalog import background, keys
-from catalog.admin.benchmarks_forms import ChoicesForm, FileForm, NewSetForm, default_version_name
-from catalog.admin.benchmarks_pages import KEY_LABELS, ROLE_LABELS, number, page, require
+from catalog.admin.benchmarks.forms import ChoicesForm, FileForm, NewSetForm, default_version_name
+from catalog.admin.benchmarks.pages import KEY_LABELS, ROLE_LABELS, page
+from catalog.admin.requests import number, require
 from catalog.imports import ImportRefused, uploads
 from catalog.imports.preview import Preview, preview
 from catalog.imports.roles import Roles

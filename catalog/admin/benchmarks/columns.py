@@ -12,7 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from unfold import widgets
 
 from catalog import background, jobs, keys
-from catalog.admin.benchmarks_pages import ROLE_LABELS, page, require
+from catalog.admin.benchmarks.pages import ROLE_LABELS, page
+from catalog.admin.requests import require
 from catalog.imports import ImportRefused, edits
 from catalog.imports.needs import Needs
 from catalog.imports.roles import KEPT, Roles

@@ -1,0 +1,1 @@
+"""Benchmark sets: their list, rows, columns and uploads."""
