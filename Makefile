@@ -32,7 +32,7 @@ bench: $(VENV)/.installed-dev
 messages: export EVALSITE_DATA_DIR := $(VENV)/lint-data
 messages: $(VENV)/.installed
 	$(BIN)/evalsite makemessages --all --no-obsolete --no-wrap --add-location=file \
-		--ignore tests --ignore benchmarks --ignore docs --ignore '*.txt'
+		--ignore tests --ignore docs --ignore '*.txt'
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

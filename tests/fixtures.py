@@ -5,6 +5,7 @@ import pytest
 from django.conf import settings as django_settings
 from django.db import connection
 from django.test import Client
+from django.utils import translation
 
 from evalsite import roles
 from tests import factories
@@ -18,6 +19,13 @@ def django_db_modify_db_settings():
     """Several test runs can share one PostgreSQL server."""
     if connection.vendor == "postgresql":
         django_settings.DATABASES["default"]["TEST"]["NAME"] = f"test_evalsite_{os.getpid()}"
+
+
+@pytest.fixture(autouse=True)
+def in_english_afterwards():
+    """A request in Korean leaves that language active in the test's thread."""
+    yield
+    translation.deactivate()
 
 
 def logged_in(role):

@@ -1,6 +1,7 @@
 """BERTScore (Zhang et al., 2020) from a local model, without IDF weights or rescaling."""
 
 import functools
+import os
 import threading
 import time
 from typing import Any
@@ -41,8 +42,11 @@ def _load(name: str) -> tuple[Any, Any]:
     retry_at, problem = _failed_loads.get(name, (0, ""))
     if time.monotonic() >= retry_at:
         try:
-            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-            return tokenizer, AutoModel.from_pretrained(name, trust_remote_code=False).eval()
+            # The hub's client would not keep to an allow-list.
+            is_confined = bool(os.environ.get("EVALSITE_ALLOWED_TARGETS"))
+            options = {"trust_remote_code": False, "local_files_only": is_confined}
+            tokenizer = AutoTokenizer.from_pretrained(name, **options)
+            return tokenizer, AutoModel.from_pretrained(name, **options).eval()
         except Exception as error:  # each file format and the hub raise their own
             problem = str(error).partition("\n")[0]
             _failed_loads[name] = (time.monotonic() + _RELOAD_AFTER_SECONDS, problem)

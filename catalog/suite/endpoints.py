@@ -36,7 +36,15 @@ def load_model(load: Load, suite: Suite, criteria: Criteria, name: str, spec: Mo
     if not url and kind != EvaluationModel.Kind.LOCAL:
         raise SuiteError(_("“%(name)s” is required.") % {"name": "base_url"})
     target = (url.rstrip("/"), spec.model, kind)
-    if model.pk and target != (model.url.rstrip("/"), model.model, model.kind):
+    is_changed = target != (model.url.rstrip("/"), model.model, model.kind)
+    if is_changed and kind == EvaluationModel.Kind.LOCAL and not load.trusted:
+        raise SuiteError(
+            _(
+                "An uploaded suite cannot name a new local model, which is read from the server."
+                " Register it under Models first."
+            )
+        )
+    if is_changed and model.pk:
         _refuse_if_shared(model, criteria)
     model.url = url
     _set_secrets(load, model, {}, {API_KEY: spec.api_key_env} if spec.api_key_env else {})

@@ -16,7 +16,6 @@ ALLOWED = set(
     Evalsite English API URL HTTP JSON Lines CSV TSV XLSX PDF Excel ID MB ms UTC LLM RAG AI UX USD
     SQL Azure Slack Python SSE NFC BLEU sacreBLEU chrF BERTScore MRR McNemar Holm txt md docx zip
     ko en esc GET POST PUT PATCH id query question response macro micro binary
-    label correct incorrect
     """.split()  # noqa: SIM905
 )
 # Words on their own: not parts of a key, a path, a file name or an address.

@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import polib
@@ -104,3 +105,10 @@ def test_the_korean_reads_naturally(korean, fault):
 def test_the_site_speaks_in_the_products_words():
     with translation.override("ko"):
         assert {word: translation.gettext(word) for word in WORDS} == WORDS
+
+
+def test_every_built_in_label_has_korean(korean):
+    prompts = (ROOT / "catalog/metrics/judges/prompts").glob("*.toml")
+    rubrics = (tomllib.loads(each.read_text())["rubric"] for each in prompts)
+    labels = {level["label"] for rubric in rubrics for level in rubric}
+    assert {label for label in labels if not korean.get(("judge", label))} == set()

@@ -47,6 +47,14 @@ def test_the_environment_is_not_read(operator, monkeypatch):
     assert EvaluationModel.objects.get().encrypted_secrets == ""
 
 
+def test_a_local_model_must_be_registered_first(operator):
+    suite = with_files(f'{UNPRICED}\n[models.bert]\nkind = "local"\nmodel = "/srv/model"\n')
+    assert "Register it under Models" in upload(operator, suite).context["error"]
+    EvaluationModel.objects.create(name="bert", kind="local", model="/srv/model")
+    upload(operator, suite)
+    assert Application.objects.exists()
+
+
 def test_no_file_outside_the_archive_is_read_or_written(operator, tmp_path):
     outside = tmp_path / "outside.csv"
     outside.write_text(FILES["questions.csv"])

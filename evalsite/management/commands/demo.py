@@ -37,7 +37,7 @@ class Command(PlainCommand):
         except SuiteError as error:
             raise CommandError(str(error), returncode=2) from None
         password, watch = site.new_password(), Watch(run)
-        servers = [web.server(listener), partial(service.serve, bank)]
+        servers = (web.server(listener), partial(service.serve, bank))
         with Supervisor(Cluster(list(Job.Lane)), servers) as supervisor:
             self.stderr.write("Evaluating the demo's assistant…", style_func=str)
             supervisor.run(until=watch.has_ended)

@@ -1,1 +1,0 @@
-from tests.access.conftest import in_english_afterwards  # noqa: F401
