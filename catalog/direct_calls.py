@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
-from time import monotonic
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from aiohttp import ClientSession
+from asgiref.sync import async_to_sync, sync_to_async
 from django.conf import settings
+from django.db import transaction
 from django.utils import timezone
 
 from catalog.calls import (
@@ -27,11 +30,16 @@ from catalog.clients.gate import Gate
 from catalog.clients.http import open_session
 from catalog.clients.model import ModelClient
 from catalog.clients.policy import MAX_TRIES
+from catalog.limits import EXCHANGE_SECONDS, Demand, share_out
 from catalog.metrics import JudgeRequest
 from catalog.models import EvaluationModel, PaidCall, Version
 from catalog.models.pricing import PRICE_FIELDS
 from catalog.secrets import API_KEY
 
+FIRST_EXCHANGE_SECONDS = 0.01
+# These are a few calls, perhaps to an endpoint not yet saved, so they skip the queue. Whoever
+# presses Test wants to see the first failure.
+TRIES_WHILE_SOMEONE_WAITS = {PaidCall.Purpose.TEST: 1, PaidCall.Purpose.PREVIEW: MAX_TRIES}
 Result = TypeVar("Result")
 Question = tuple[JudgeRequest, Callable[[str], object]]
 
@@ -45,39 +53,41 @@ class Charge:
     run_id: int | None = None
 
 
-class PacedLine(Line):
-    """Keeps to the endpoint's rate limit."""
-
-    gap_seconds = next_start = 0.0
-
-    async def attempt(self, send: Callable[[], Awaitable[Result]], record: Record) -> Result:
-        start = max(self.next_start, monotonic())
-        self.next_start = start + self.gap_seconds
-        await asyncio.sleep(start - monotonic())
-        return await super().attempt(send, record)
-
-
-def _line(endpoint: Version | EvaluationModel, charge: Charge) -> Line:
-    # Whoever presses Test wants to see the first failure, and at once.
-    tries = 1 if charge.purpose == PaidCall.Purpose.TEST else MAX_TRIES
-    line = PacedLine(Gate(endpoint.concurrency), tries=tries)
-    line.gap_seconds = 60 / endpoint.rate_limit if endpoint.rate_limit else 0
-    return line
+async def _within_limits(
+    endpoint: Version | EvaluationModel, gate: Gate, calls: Awaitable[Result]
+) -> Result:
+    """Takes turns with the runs that call this endpoint, in whichever process."""
+    share = sync_to_async(transaction.atomic(partial(share_out, endpoint, f"call {uuid4()}")))
+    work, pause = asyncio.ensure_future(calls), FIRST_EXCHANGE_SECONDS
+    try:
+        while not (await asyncio.wait([work], timeout=pause))[0]:
+            (await share(Demand.at(gate))).grant_to(gate)
+            pause = EXCHANGE_SECONDS
+        await share(replace(Demand.at(gate), wanted=0, holding=0))
+        return work.result()
+    finally:
+        work.cancel()
 
 
 def _charged(
     endpoint: Version | EvaluationModel,
     charge: Charge,
-    calls: Callable[[ClientSession, Record], Awaitable[Result]],
+    calls: Callable[[ClientSession, Line, Record], Awaitable[Result]],
 ) -> Result:
     attempts: list[Attempt] = []
 
     async def in_session() -> Result:
         async with open_session() as session:
-            return await calls(session, attempts.append)
+            if charge.purpose in TRIES_WHILE_SOMEONE_WAITS:
+                line = Line(
+                    Gate(endpoint.concurrency), tries=TRIES_WHILE_SOMEONE_WAITS[charge.purpose]
+                )
+                return await calls(session, line, attempts.append)
+            line = Line(Gate())
+            return await _within_limits(endpoint, line.gate, calls(session, line, attempts.append))
 
     try:
-        return asyncio.run(in_session())
+        return async_to_sync(in_session)()
     finally:
         paid = (attempt for attempt in attempts if attempt.outcome != Outcome.FAILED)
         PaidCall.objects.bulk_create(_entry(endpoint, charge, attempt) for attempt in paid)
@@ -107,9 +117,9 @@ def fetch_outputs(
     """Each row's outputs, or its error. Raises `SecretError`."""
     secrets = version.secrets_for(version.url)
 
-    async def calls(session: ClientSession, record: Record) -> list[Fetched]:
+    async def calls(session: ClientSession, line: Line, record: Record) -> list[Fetched]:
         client = ApplicationClient(version.connection, secrets, session)
-        caller = VersionCaller(_line(version, charge), client, version.token_paths)
+        caller = VersionCaller(line, client, version.token_paths)
 
         async def fetch(inputs: Mapping[str, str]) -> Fetched:
             try:
@@ -122,16 +132,16 @@ def fetch_outputs(
     return _charged(version, charge, calls)
 
 
-def _model_caller(model: EvaluationModel, session: ClientSession, charge: Charge) -> ModelCaller:
+def _model_caller(model: EvaluationModel, session: ClientSession, line: Line) -> ModelCaller:
     client = ModelClient(model.config, model.secrets_for(model.url).get(API_KEY, ""), session)
-    return ModelCaller(_line(model, charge), client)
+    return ModelCaller(line, client)
 
 
 def ask(model: EvaluationModel, questions: Sequence[Question], charge: Charge) -> list[Answer]:
     """Each question's answer, or its error. Raises `SecretError`."""
 
-    async def calls(session: ClientSession, record: Record) -> list[Answer]:
-        caller = _model_caller(model, session, charge)
+    async def calls(session: ClientSession, line: Line, record: Record) -> list[Answer]:
+        caller = _model_caller(model, session, line)
 
         async def answer(question: Question) -> Answer:
             try:
@@ -148,8 +158,8 @@ def embed(model: EvaluationModel, texts: Sequence[str], charge: Charge) -> dict[
     """Each distinct text's vector. Raises `CallError` or `SecretError`."""
     distinct = list(dict.fromkeys(texts))
 
-    async def calls(session: ClientSession, record: Record) -> dict[str, Any]:
-        caller = _model_caller(model, session, charge)
+    async def calls(session: ClientSession, line: Line, record: Record) -> dict[str, Any]:
+        caller = _model_caller(model, session, line)
         batches = await asyncio.gather(*(caller.embed(b, record) for b in in_batches(distinct)))
         return dict(zip(distinct, (vector for batch in batches for vector in batch), strict=True))
 

@@ -2,13 +2,22 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from time import monotonic
 
+from django.conf import settings
+from django.db.models.functions import Now
+
+from catalog.clients.gate import Gate
 from catalog.models import Endpoint, EndpointLoad
 
 # Starts are booked this far ahead, which is longer than the time between two requests for more.
 HORIZON_SECONDS = 0.5
 # Slots that do not divide evenly change hands this often, so that nobody starves.
 TURN_SECONDS = 2
+# A holder asks for its share this often.
+EXCHANGE_SECONDS = 0.2
+# No call starts this long after the last exchange, which bounds what a crash can lose.
+GRANT_SECONDS = 0.8
 
 
 @dataclass(frozen=True)
@@ -19,13 +28,24 @@ class Demand:
     starts_wanted: int
     seconds_since_success: float
 
+    @classmethod
+    def at(cls, gate: Gate, coming: int = 0) -> "Demand":
+        """`coming` more calls will reach the gate before the next exchange."""
+        queued = gate.waiting + coming
+        holding, silence = max(gate.slots, gate.in_flight), monotonic() - gate.own_last_success
+        return cls(gate.in_flight + queued, holding, queued - gate.unused_starts, silence)
+
 
 @dataclass(frozen=True)
 class Share:
     slots: int
-    # In seconds from now; None without a rate limit.
+    # These are on this process's monotonic clock. None without a rate limit.
     starts: list[float] | None
-    seconds_since_success: float
+    last_success: float
+
+    def grant_to(self, gate: Gate) -> None:
+        gate.last_success_elsewhere = self.last_success
+        gate.grant(self.slots, self.starts, monotonic() + GRANT_SECONDS)
 
 
 def fair_shares(limit: int, wants: dict[str, int], turn: int) -> dict[str, int]:
@@ -40,23 +60,34 @@ def fair_shares(limit: int, wants: dict[str, int], turn: int) -> dict[str, int]:
 
 
 def share_out(
-    endpoint: Endpoint, holder: str, demand: Demand, alive: Collection[str], now: float
+    endpoint: Endpoint, holder: str, demand: Demand, shifts: Collection[str] | None = None
 ) -> Share:
-    """Called inside a transaction, with the database's time."""
-    load, _created = EndpointLoad.objects.select_for_update().get_or_create(key=endpoint.load_key)
-    others = {key: each for key, each in load.shares.items() if key in alive and key != holder}
+    """Called inside a transaction. A shift names those that are alive, by their ids."""
+    locked = EndpointLoad.objects.select_for_update().annotate(now=Now())
+    if not (load := locked.filter(key=endpoint.load_key).first()):
+        EndpointLoad.objects.get_or_create(key=endpoint.load_key)
+        load = locked.get(key=endpoint.load_key)
+    now, clock = load.now.timestamp(), monotonic()
+    others = {
+        key: each
+        for key, each in load.shares.items()
+        if key != holder
+        and now - each["seen"] < settings.LEASE_SECONDS
+        and not (key.isdecimal() and shifts and key not in shifts)
+    }
     wants = {key: each["wanted"] for key, each in others.items()} | {holder: demand.wanted}
     fair = fair_shares(endpoint.concurrency, wants, int(now / TURN_SECONDS))[holder]
     free = endpoint.concurrency - sum(each["holding"] for each in others.values())
     slots = max(0, min(fair, free))
     mine = {"wanted": demand.wanted, "holding": max(slots, demand.holding)}
-    load.shares = others | ({holder: mine} if any(mine.values()) else {})
+    load.shares = others | ({holder: mine | {"seen": now}} if any(mine.values()) else {})
     load.last_success = max(load.last_success, now - demand.seconds_since_success)
     starts = None
     if endpoint.rate_limit:
-        starts = _book_starts(load, 60 / endpoint.rate_limit, slots and demand.starts_wanted, now)
+        booked = _book_starts(load, 60 / endpoint.rate_limit, slots and demand.starts_wanted, now)
+        starts = [clock + wait for wait in booked]
     load.save(force_update=True)
-    return Share(slots, starts, now - load.last_success)
+    return Share(slots, starts, clock - (now - load.last_success))
 
 
 def _book_starts(load: EndpointLoad, gap: float, wanted: int, now: float) -> list[float]:

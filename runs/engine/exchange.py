@@ -4,11 +4,9 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from decimal import Decimal
-from time import monotonic
 
 from django.apps import apps
 from django.db import connection, transaction
-from django.db.models.functions import Now
 
 from catalog import bulk
 from catalog.calls import Answer
@@ -47,7 +45,6 @@ class Response:
     claims: dict[int, dict[str, Answer | None]] = field(default_factory=dict)
     endpoints: dict[str, Endpoint] = field(default_factory=dict)
     shares: dict[str, Share] = field(default_factory=dict)
-    shared_at: float = 0
 
 
 def exchange(shift_id: int, request: Request) -> Response:
@@ -146,12 +143,10 @@ def _endpoints(keys: Collection[str]) -> dict[str, Endpoint]:
 def _share_endpoints(shift_id: int, demands: dict[str, Demand], response: Response) -> None:
     if not demands:
         return
-    clocks = dict(Shift.objects.annotate(now=Now()).values_list("pk", "now"))
-    alive = {str(pk) for pk in clocks}
-    now, response.shared_at = clocks[shift_id].timestamp(), monotonic()
+    alive = {str(pk) for pk in Shift.objects.values_list("pk", flat=True)}
     response.endpoints = _endpoints(demands)
     for key, endpoint in sorted(response.endpoints.items()):
-        response.shares[key] = share_out(endpoint, str(shift_id), demands[key], alive, now)
+        response.shares[key] = share_out(endpoint, str(shift_id), demands[key], alive)
 
 
 def _drop_locks_if_frozen() -> None:

@@ -13,7 +13,7 @@ from django.db import InterfaceError, OperationalError, connection
 
 from catalog.clients.gate import Gate
 from catalog.clients.http import open_session
-from catalog.limits import Demand
+from catalog.limits import EXCHANGE_SECONDS, Demand
 from catalog.models import Version
 from runs.engine.batch import Batch
 from runs.engine.exchange import Request, Response, exchange
@@ -21,10 +21,7 @@ from runs.engine.leases import ALONE_AFTER_CRASHES
 from runs.engine.room import Room
 from runs.engine.run_work import RunWork
 
-EXCHANGE_SECONDS = 0.2
 HURRIED_SECONDS = 0.02
-# No call starts this long after the last exchange, which bounds what a crash can lose.
-GRANT_SECONDS = 0.8
 
 logger = logging.getLogger(__name__)
 
@@ -95,18 +92,14 @@ class ShiftLoop:
                     coming[snapshot.source.load_key] += calls
         demands = {}
         for key in {*coming, *self.gates}:
-            gate = self.gates[key]
-            wanted = gate.in_flight + gate.waiting + coming[key]
-            holding = max(gate.slots, gate.in_flight)
+            demand = Demand.at(self.gates[key], coming[key])
             # One more exchange after it falls idle hands its last slots back.
-            if wanted or holding or key in self.sharing:
-                starts = wanted - gate.in_flight - gate.unused_starts
-                demands[key] = Demand(wanted, holding, starts, monotonic() - gate.own_last_success)
+            if demand.wanted or demand.holding or key in self.sharing:
+                demands[key] = demand
         self.sharing = {key for key, each in demands.items() if each.wanted or each.holding}
         return demands
 
     def _apply(self, response: Response) -> None:
-        now = monotonic()
         for load in response.loads:
             run_id = load.fetch.run_id
             if run_id not in self.works:
@@ -125,10 +118,7 @@ class ShiftLoop:
             if not work.loads and not self.batch.finished_slices:
                 del self.works[run_id]
         for key, share in response.shares.items():
-            gate, shared_at = self.gates[key], response.shared_at
-            gate.last_success_elsewhere = shared_at - share.seconds_since_success
-            starts = None if share.starts is None else [shared_at + s for s in share.starts]
-            gate.grant(share.slots, starts, now + GRANT_SECONDS)
+            share.grant_to(self.gates[key])
 
 
 def close_connection() -> None:

@@ -22,6 +22,8 @@ def test_the_result_has_the_documented_shape():
     cells = {"only_a": 17, "only_b": 13, "both_correct": 40, "both_incorrect": 8, "unpaired": 2}
     assert json.loads(result_of(run).model_dump_json()) == {
         "run": run.pk,
+        "is_trial": False,
+        "is_partial": False,
         "versions": {
             "v1": {"verdict": "fail", "cost": None, "metrics": [line | v1]},
             "v2": {"verdict": "fail", "cost": None, "metrics": [line | v2]},

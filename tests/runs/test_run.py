@@ -185,5 +185,5 @@ def test_calls_outside_a_run_keep_to_the_rate_limit():
     with serving(service()) as server:
         version = factories.http_version(factories.criteria(), f"{server.url}/app", rate_limit=600)
         started = time.monotonic()
-        fetch_outputs(version, factories.questions(5), Charge(PaidCall.Purpose.TEST))
+        fetch_outputs(version, factories.questions(5), Charge(PaidCall.Purpose.GENERATION))
     assert server.calls[-1].time >= started + 0.39
