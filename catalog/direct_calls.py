@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -30,7 +30,7 @@ from catalog.clients.gate import Gate
 from catalog.clients.http import open_session
 from catalog.clients.model import ModelClient
 from catalog.clients.policy import MAX_TRIES
-from catalog.limits import EXCHANGE_SECONDS, Demand, share_out
+from catalog.limits import EXCHANGE_SECONDS, Demand, hand_back, share_out
 from catalog.metrics import JudgeRequest
 from catalog.models import EvaluationModel, PaidCall, Version
 from catalog.models.pricing import PRICE_FIELDS
@@ -57,13 +57,14 @@ async def _within_limits(
     endpoint: Version | EvaluationModel, gate: Gate, calls: Awaitable[Result]
 ) -> Result:
     """Takes turns with the runs that call this endpoint, in whichever process."""
-    share = sync_to_async(transaction.atomic(partial(share_out, endpoint, f"call {uuid4()}")))
+    holder = f"call {uuid4()}"
+    share = sync_to_async(transaction.atomic(partial(share_out, endpoint, holder)))
     work, pause = asyncio.ensure_future(calls), FIRST_EXCHANGE_SECONDS
     try:
         while not (await asyncio.wait([work], timeout=pause))[0]:
             (await share(Demand.at(gate))).grant_to(gate)
             pause = EXCHANGE_SECONDS
-        await share(replace(Demand.at(gate), wanted=0, holding=0))
+        await sync_to_async(hand_back)([holder])
         return work.result()
     finally:
         work.cancel()

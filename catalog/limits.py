@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models.functions import Now
 
 from catalog.clients.gate import Gate
@@ -59,10 +60,8 @@ def fair_shares(limit: int, wants: dict[str, int], turn: int) -> dict[str, int]:
     return shares
 
 
-def share_out(
-    endpoint: Endpoint, holder: str, demand: Demand, shifts: Collection[str] | None = None
-) -> Share:
-    """Called inside a transaction. A shift names those that are alive, by their ids."""
+def share_out(endpoint: Endpoint, holder: str, demand: Demand) -> Share:
+    """Called inside a transaction. A holder that falls silent loses its share with its lease."""
     locked = EndpointLoad.objects.select_for_update().annotate(now=Now())
     if not (load := locked.filter(key=endpoint.load_key).first()):
         EndpointLoad.objects.get_or_create(key=endpoint.load_key)
@@ -71,9 +70,7 @@ def share_out(
     others = {
         key: each
         for key, each in load.shares.items()
-        if key != holder
-        and now - each["seen"] < settings.LEASE_SECONDS
-        and not (key.isdecimal() and shifts and key not in shifts)
+        if key != holder and now - each["seen"] < settings.LEASE_SECONDS
     }
     wants = {key: each["wanted"] for key, each in others.items()} | {holder: demand.wanted}
     fair = fair_shares(endpoint.concurrency, wants, int(now / TURN_SECONDS))[holder]
@@ -88,6 +85,14 @@ def share_out(
         starts = [clock + wait for wait in booked]
     load.save(force_update=True)
     return Share(slots, starts, clock - (now - load.last_success))
+
+
+@transaction.atomic
+def hand_back(holders: Collection[str]) -> None:
+    for load in EndpointLoad.objects.select_for_update().order_by("key"):
+        if not load.shares.keys().isdisjoint(holders):
+            load.shares = {key: each for key, each in load.shares.items() if key not in holders}
+            load.save(update_fields=["shares"])
 
 
 def _book_starts(load: EndpointLoad, gap: float, wanted: int, now: float) -> list[float]:

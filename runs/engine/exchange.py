@@ -141,12 +141,9 @@ def _endpoints(keys: Collection[str]) -> dict[str, Endpoint]:
 
 
 def _share_endpoints(shift_id: int, demands: dict[str, Demand], response: Response) -> None:
-    if not demands:
-        return
-    alive = {str(pk) for pk in Shift.objects.values_list("pk", flat=True)}
     response.endpoints = _endpoints(demands)
     for key, endpoint in sorted(response.endpoints.items()):
-        response.shares[key] = share_out(endpoint, str(shift_id), demands[key], alive)
+        response.shares[key] = share_out(endpoint, str(shift_id), demands[key])
 
 
 def _drop_locks_if_frozen() -> None:

@@ -7,6 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django_q.tasks import async_task
 
+from catalog.limits import hand_back
 from catalog.models import Worker
 from catalog.models.jobs import lease_start
 from runs.engine import slices
@@ -65,7 +66,9 @@ def release(shift_id: int, run_id: int) -> None:
 
 @transaction.atomic
 def end_shifts(shifts: QuerySet[Shift], *, crashed: bool) -> None:
-    for shift in shifts.select_for_update(of=["self"]).order_by("pk"):
+    ending = list(shifts.select_for_update(of=["self"]).order_by("pk"))
+    holders = {str(shift.pk) for shift in ending}
+    for shift in ending:
         held = Slice.objects.filter(shift=shift)
         runs = Run.objects.filter(pk__in=held.values("fetch__run"))
         list(runs.select_for_update(no_key=True).order_by("pk"))
@@ -75,6 +78,7 @@ def end_shifts(shifts: QuerySet[Shift], *, crashed: bool) -> None:
                 _split(suspect)
         ModelReply.objects.filter(claimed_by=shift.pk).delete()
         shift.delete()
+    hand_back(holders)
 
 
 def _split(suspect: Slice) -> None:

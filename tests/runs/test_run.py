@@ -5,7 +5,7 @@ from aiohttp import web
 
 from catalog import background
 from catalog.direct_calls import Charge, fetch_outputs
-from catalog.models import Job, PaidCall, Row, Worker
+from catalog.models import EndpointLoad, Job, PaidCall, Row, Worker
 from runs.choices import RunError
 from runs.models import Call, Case, CaseDetail, Output, Run, Scoring
 from tests import factories
@@ -179,6 +179,17 @@ def test_a_job_stopped_before_it_began_frees_its_lane():
     background.stop(job)
     background.perform(job.pk, worker.pk)
     assert Job.objects.values_list("state", "worker").get() == ("stopped", None)
+
+
+def test_a_finished_run_holds_none_of_an_endpoints_slots():
+    criteria = factories.criteria()
+    with serving(service()) as server:
+        judge = {"kind": "answer_accuracy", "model": factories.model(server.url)}
+        factories.task(criteria, factories.questions(30), judge)
+        factories.http_version(criteria, f"{server.url}/app")
+        factories.start(criteria)
+        work()
+    assert list(EndpointLoad.objects.values_list("shares", flat=True)) == [{}, {}]
 
 
 def test_calls_outside_a_run_keep_to_the_rate_limit():
