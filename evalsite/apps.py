@@ -1,5 +1,5 @@
 from django.apps import AppConfig, apps
-from django.contrib.admin.apps import AdminConfig
+from django.contrib.admin.apps import SimpleAdminConfig
 from django.db.models.signals import post_migrate
 
 
@@ -13,5 +13,7 @@ class EvalsiteConfig(AppConfig):
         post_migrate.connect(create_roles, sender=apps.get_app_config("auth"))
 
 
-class SiteAdminConfig(AdminConfig):
+class SiteAdminConfig(SimpleAdminConfig):
+    """The URLs load the admin's pages, so that a command which shows none starts sooner."""
+
     default_site = "evalsite.admin_site.EvalsiteAdminSite"

@@ -1,5 +1,6 @@
 """The `evalsite` command: Django's, on this project's settings."""
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,8 @@ from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    # By default, collecting takes a fifth of start-up and of a run, and finds next to nothing.
+    gc.set_threshold(200_000, 20, 20)
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
     if sys.argv[1:2] == ["demo"]:
         # Made-up runs stay out of the real site unless the user says where they go.

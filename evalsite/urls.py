@@ -7,6 +7,8 @@ from django.views.i18n import set_language
 from evalsite.health import health
 from evalsite.passwords import OwnPasswordView
 
+admin.autodiscover()
+
 urlpatterns = [
     path("health/", health, name="health"),
     path("login/", auth_views.LoginView.as_view(), name="login"),

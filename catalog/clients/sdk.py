@@ -12,6 +12,15 @@ Send = Callable[[str, bytes], Awaitable[Response]]
 
 # Bodies travel as extensions, which spares each call the copying and decoding of httpx.
 _NO_BYTES = httpx2.ByteStream(b"")
+# Spelt out, since each one left to its default is deep-copied for every call.
+_OPTIONS: openai.RequestOptions = {
+    "headers": {},
+    "params": {},
+    "max_retries": 0,
+    "timeout": None,
+    "security": {"bearer_auth": True},
+    "idempotency_key": "unused",
+}
 
 
 class Sdk(openai.AsyncOpenAI):
@@ -22,7 +31,7 @@ class Sdk(openai.AsyncOpenAI):
         )
 
     async def call(self, url: str, body: bytes) -> Response:
-        reply = await self.post(url, content=body, cast_to=httpx2.Response)
+        reply = await self.post(url, content=body, cast_to=httpx2.Response, options=_OPTIONS)
         return reply.extensions["response"]
 
     @property

@@ -119,7 +119,6 @@ class Cluster:
 
 def _guard(queue: str, processes: int) -> None:
     gc.freeze()
-    gc.set_threshold(50_000, 20, 20)
     # A shift's database thread holds locks while it waits its turn, so turns must be short.
     sys.setswitchinterval(0.001)
     Conf.WORKERS = processes

@@ -14,6 +14,8 @@ import orjson
 from catalog.calls import Answer, ModelCaller, Record, in_batches
 from catalog.clients.errors import CallError, Failure
 from catalog.metrics import JudgeRequest, ScoreError
+from runs.engine.brake import Halted
+from runs.engine.errors import error_message
 from runs.engine.slices import VECTOR_KEY_PREFIX
 from runs.models import RunModel
 
@@ -104,20 +106,25 @@ class Replies:
         asker = question.asker
         try:
             answer = await asker.caller.ask(question.request, question.read, asker.record)
-        except CallError as error:
-            answer = Answer("", str(error))
+        except Halted:
+            raise
+        except Exception as error:
+            answer = Answer("", error_message(error))
         self._answered(key, answer)
 
     async def _embed(self, asker: Asker, keys: dict[str, str]) -> None:
         try:
             vectors = await asker.caller.embed(list(keys), asker.record)
-        except CallError as error:
+        except Halted:
+            raise
+        except Exception as error:
+            is_refused = isinstance(error, CallError) and error.failure == Failure.PERMANENT
             for text, key in keys.items():
-                if error.failure == Failure.PERMANENT and len(keys) > 1:
+                if is_refused and len(keys) > 1:
                     # One text that is too long must not fail the rest of its batch.
                     self._spawn(self._embed(asker, {text: key}))
                 else:
-                    self._answered(key, Answer("", str(error)))
+                    self._answered(key, Answer("", error_message(error)))
             return
         for key, vector in zip(keys.values(), vectors, strict=True):
             self._answered(key, Answer(base64.b64encode(vector.tobytes()).decode()))

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextvars
-import logging
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -11,13 +10,13 @@ from typing import TYPE_CHECKING
 from django.utils.translation import gettext as _
 
 from catalog.calls import Attempt, Fetched
-from catalog.clients.errors import CallError
 from catalog.keys import ID, Role
 from catalog.mapping import Sources, resolve
 from catalog.metrics import EmbeddingScorer, JudgeScorer, RuleScorer, Score, ScoreError, Scorer
 from catalog.readiness import build_scorer
 from runs.engine.batch import Batch
 from runs.engine.brake import Halted
+from runs.engine.errors import error_message
 from runs.engine.leases import GIVE_UP_AFTER_CRASHES
 from runs.engine.loading import Item, Load
 from runs.engine.replies import Asker, Question
@@ -26,7 +25,6 @@ from runs.models import RunModel, RunVersion, Scoring
 if TYPE_CHECKING:
     from runs.engine.run_work import RunWork
 
-logger = logging.getLogger(__name__)
 # A local model already uses every core.
 _local_models = ThreadPoolExecutor(1)
 
@@ -43,14 +41,6 @@ class UnreadableReply(ScoreError):
     def __init__(self, message: str, raw_reply: str) -> None:
         super().__init__(message)
         self.raw_reply = raw_reply
-
-
-def error_message(error: Exception) -> str:
-    if isinstance(error, ScoreError | CallError):
-        return str(error)
-    logger.error("A row failed unexpectedly", exc_info=error)
-    message = _("An unexpected error occurred (%(type)s). The worker's log has the details.")
-    return message % {"type": type(error).__name__}
 
 
 class SliceRows:

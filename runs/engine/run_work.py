@@ -14,10 +14,11 @@ from catalog.clients.gate import Gate
 from runs.engine.batch import Batch
 from runs.engine.brake import Brake, Halted
 from runs.engine.callers import Callers
+from runs.engine.errors import error_message
 from runs.engine.loading import Item, Load
 from runs.engine.replies import Replies
 from runs.engine.room import Room
-from runs.engine.rows import SliceRows, error_message
+from runs.engine.rows import SliceRows
 from runs.models import Fetch, RunVersion
 
 ROWS_BETWEEN_YIELDS = 10

@@ -42,7 +42,9 @@ class ShiftLoop:
             self._apply(response)
             if not self.works:
                 return
-            pause = HURRIED_SECONDS if response.loads else EXCHANGE_SECONDS
+            # New rows wait for an exchange to give them slots, unless calls are queueing already.
+            is_idle = not any(gate.waiting for gate in self.gates.values())
+            pause = HURRIED_SECONDS if response.loads and is_idle else EXCHANGE_SECONDS
             await asyncio.sleep(max(HURRIED_SECONDS, started + pause - monotonic()))
 
     async def _exchange(

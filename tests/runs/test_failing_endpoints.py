@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 from aiohttp import web
 
+from catalog.clients.model import ModelClient
 from catalog.models import Metric
 from runs import control
 from runs.models import Case, CaseDetail, Fetch, Output, RunMetric, Scoring
@@ -214,6 +215,14 @@ def test_a_retry_after_its_judge_was_deleted_ends():
     assert run.state == "completed"
     assert [(s.scored, s.errors) for s in Scoring.objects.all()] == [(3, 0), (2, 1)]
     assert "has been deleted" in CaseDetail.objects.exclude(error="").get().error
+
+
+def test_a_fault_in_asking_a_judge_is_an_error_and_not_a_crash(monkeypatch):
+    monkeypatch.delattr(ModelClient, "chat")
+    with serving(service()) as server:
+        run = run_against(server, 3, {"kind": "similarity", "model": factories.model(server.url)})
+    assert run.state == "completed"
+    assert CaseDetail.objects.filter(error__contains="AttributeError").count() == 3
 
 
 def test_a_metric_that_this_worker_cannot_build_pauses_the_run():
