@@ -29,6 +29,9 @@ def scratch_site():
         with TemporaryDirectory() as folder, Site(Path(folder)) as site:
             del site.env["EVALSITE_RUN_PROCESSES"]
             yield site
+            # A site prints its logs as it ends, and they matter only after a failure.
+            while site.started:
+                site.kill(site.started.pop())
     finally:
         connection.creation.destroy_test_db(name, verbosity=0)
 
@@ -40,4 +43,4 @@ def seconds(action):
 
 
 def show(name, figure):
-    print(f"  {name:48}{figure}", flush=True)
+    print(f"  {name:52}{figure}", flush=True)

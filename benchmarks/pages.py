@@ -16,6 +16,7 @@ from evalsite import roles
 from reports.tally import completion_now, tally
 from runs.models import Case, Run
 from tests.fixtures import CHROMIUM_FLAGS, logged_in
+from tests.usage.scenes import save_settings
 
 SUITE = """
 application = "Pages {rows}"
@@ -88,6 +89,9 @@ def addresses(run):
         "results, incorrect": f"{results}/?show=incorrect",
         "results, search": f"{results}/?q=777",
         "usage rows": f"/runs/{run.pk}/usage/{run.versions.first().pk}/",
+        "API, result": f"/api/runs/{run.pk}/result",
+        "API, comparison": f"/api/runs/{run.pk}/comparison?a=v1&b=v2",
+        "API, incorrect cases": f"/api/runs/{run.pk}/cases?show=incorrect",
     }
 
 
@@ -112,6 +116,16 @@ def _building(run):
     cases = Case.objects.filter(scoring__fetch__run=run).values_list("scoring", "row", "score")
     bare, built = seconds(lambda: list(cases)), seconds(lambda: tally(run, completion_now(run)))
     show("counting for the report", f"{built:.2f} s, {built / bare:.1f}x a bare read")
+
+
+def _repricing(run):
+    staff, version = logged_in(roles.PRICING_ADMINISTRATOR), run.versions.first()
+    staff.defaults["HTTP_HOST"] = "localhost"
+    changes = {"input_tokens_path": "usage.total_tokens"}
+    saved = seconds(lambda: save_settings(staff, run, version, **changes))
+    done = seconds(lambda: finish(run))
+    assert run.versions.first().input_tokens_path == changes["input_tokens_path"]
+    show("counting one version's tokens again", f"saved in {saved:.1f} s, done in {done:.1f} s")
 
 
 def _export(browser, command, run):
@@ -180,6 +194,7 @@ def measure(cases):
         for name, path in addresses(large).items():
             show(name, f"{before[name]:5.0f} ms, then {browser.milliseconds(path):5.0f} ms")
         _building(large)
+        _repricing(large)
         _export(browser, command, large)
         _first_load(browser, large)
         _reviewers_during_a_run(site, small)
