@@ -51,7 +51,8 @@ def see_through(run: Run) -> None:
     watch = Watch(run)
     cluster = Cluster(LANES_WITHOUT_FILES, run.pk, calls_models=run.models.exists())
     with Supervisor(cluster) as supervisor:
-        supervisor.run(until=watch.has_ended)
+        # After the run, each of the report's jobs waits for a round.
+        supervisor.run(until=watch.has_ended, hurry=lambda: not run.is_active)
         if supervisor.is_interrupted:
             with suppress(RunError):
                 control.stop(run)

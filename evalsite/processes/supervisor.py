@@ -13,6 +13,7 @@ from evalsite.processes.children import Child
 from evalsite.processes.cluster import Cluster
 
 ROUND_SECONDS = 0.1
+HURRIED_SECONDS = 0.02
 RESTART_SECONDS = 1
 LOCK_WAIT_MS = 2000
 
@@ -46,11 +47,13 @@ class Supervisor:
     def _interrupt(self, *_signal: object) -> None:
         self.is_interrupted = True
 
-    def run(self, until: Callable[[], bool] = lambda: False) -> None:
+    def run(
+        self, until: Callable[[], bool] = lambda: False, hurry: Callable[[], bool] = lambda: False
+    ) -> None:
         """Until that holds, or Ctrl-C or SIGTERM comes."""
         try:
             while not self.is_interrupted and not self._round(until):
-                sleep(ROUND_SECONDS)
+                sleep(HURRIED_SECONDS if hurry() else ROUND_SECONDS)
         finally:
             connection.close()
 
