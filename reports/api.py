@@ -69,13 +69,10 @@ class GroupComparison(Schema):
 
 
 def _frame(run_id: int) -> Frame:
-    report: Report | None = getattr(
-        get_object_or_404(runs_with_reports(), pk=run_id), "report", None
-    )
-    if not (report and report.latest):
+    run = get_object_or_404(runs_with_reports(), pk=run_id)
+    if not (frame := Frame.latest(getattr(run, "report", None))):
         raise HttpError(409, gettext("This run has no report yet."))
-    report.latest.report = report
-    return Frame(report.latest)
+    return frame
 
 
 @router.get(

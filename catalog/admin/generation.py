@@ -6,19 +6,17 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 
 from catalog.admin.benchmarks.pages import page
-from catalog.admin.benchmarks.uploads import posted
+from catalog.admin.benchmarks.uploads import application_choice, posted
 from catalog.admin.generation_forms import DocumentsForm, GeneratedSetForm, generative_models
-from catalog.admin.requests import number, require
+from catalog.admin.requests import require
 from catalog.generation import control
 from catalog.generation.errors import GenerationError
-from catalog.models import Application, Generation
+from catalog.models import Generation
 
 
 def generate_set(request: HttpRequest) -> HttpResponse:
     require(request, "add_benchmarkset")
-    applications = list(Application.objects.values_list("pk", flat=True)[:2])
-    only = applications[0] if len(applications) == 1 else None
-    initial = {"application": number(request.GET.get("application")) or only}
+    applications, initial = application_choice(request)
     form = GeneratedSetForm(*posted(request), initial=initial)
     if not form.is_valid():
         context = {"form": form, "applications": applications, "models": generative_models()}

@@ -8,6 +8,8 @@ import orjson
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from catalog.bulk import json_text
+
 
 class ReadableEncoder(json.JSONEncoder):
     """Keeps Korean unescaped, so that it is half the size and SQLite can search it."""
@@ -31,7 +33,7 @@ class VerbatimJSONField(models.Field):
         return None if value is None else orjson.loads(value)
 
     def get_prep_value(self, value: Any) -> str:
-        return orjson.dumps(value).decode()
+        return json_text(value)
 
 
 def bounded_decimal(label: Any, maximum: int, **options: Any) -> Any:

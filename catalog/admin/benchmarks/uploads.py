@@ -32,11 +32,16 @@ def posted(request: HttpRequest) -> tuple[Any, Any]:
     return (request.POST, request.FILES) if request.method == "POST" else (None, None)
 
 
-def add_set(request: HttpRequest) -> HttpResponse:
-    require(request, "add_benchmarkset")
+def application_choice(request: HttpRequest) -> tuple[list[int], dict[str, int | None]]:
+    """Up to two applications' ids, and a form's start: the one in the URL, or the only one."""
     applications = list(Application.objects.values_list("pk", flat=True)[:2])
     only = applications[0] if len(applications) == 1 else None
-    initial = {"application": number(request.GET.get("application")) or only}
+    return applications, {"application": number(request.GET.get("application")) or only}
+
+
+def add_set(request: HttpRequest) -> HttpResponse:
+    require(request, "add_benchmarkset")
+    applications, initial = application_choice(request)
     form = NewSetForm(*posted(request), initial=initial)
     if not form.is_valid():
         title = _("Add a benchmark set")
